@@ -1,0 +1,1 @@
+//! Reads Terraform's language and evaluates its expressions.

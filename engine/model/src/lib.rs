@@ -1,0 +1,1 @@
+//! Values, types, addresses, schemas, diagnostics, and the provider and store traits.

@@ -1,0 +1,1 @@
+//! The azurerm provider: one Resource Manager client, driven by schemas.

@@ -1,0 +1,1 @@
+//! Resources that live only in state.

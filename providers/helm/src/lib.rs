@@ -1,0 +1,1 @@
+//! The helm provider: drives the helm program.

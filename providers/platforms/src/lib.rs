@@ -1,0 +1,1 @@
+//! What Hullform knows of GPU and AI platforms.

@@ -1,0 +1,1 @@
+//! A local Azure with real Kubernetes control planes.

@@ -1,0 +1,1 @@
+//! Resource types as data files, and their loader.

@@ -1,0 +1,1 @@
+//! State stores and their versioned formats.
