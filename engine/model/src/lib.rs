@@ -1,1 +1,26 @@
-//! Values, types, addresses, schemas, diagnostics, and the provider and store traits.
+//! The vocabulary that every other crate shares: values, types, addresses, schemas, diagnostics,
+//! and the provider and store traits.
+//!
+//! This crate does no I/O and knows neither HCL nor any provider.
+
+pub mod address;
+pub mod diagnostic;
+pub mod host;
+pub mod path;
+pub mod provider;
+pub mod schema;
+pub mod store;
+pub mod types;
+pub mod value;
+
+pub use address::{
+    BlockAddress, InstanceAddress, InstanceKey, Mode, ModulePath, ObjectAddress, ProviderAddress,
+    Resource,
+};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
+pub use path::{Path, PathStep};
+pub use types::Type;
+pub use value::{Data, Marks, Number, Value};
+
+/// Plain JSON, as servers send it and as state stores it.
+pub type Json = serde_json::Value;

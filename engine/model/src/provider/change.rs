@@ -1,0 +1,160 @@
+//! Planning and applying the change of one object.
+
+use async_trait::async_trait;
+
+use super::{Links, Object};
+use crate::{Diagnostic, InstanceAddress, Json, Path, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub struct PlanRequest<'a> {
+    pub address: &'a InstanceAddress,
+    /// The refreshed object. `None` for a create, and for the second half of a replacement.
+    pub prior: Option<&'a Object>,
+    /// Exactly what the user wrote: an unwritten argument is null.
+    pub config: &'a Value,
+    /// `config` with defaults, and with computed values from `prior` or else unknown.
+    pub proposed: &'a Value,
+    /// At apply, the [`Planned::private`] of the plan that was reviewed.
+    pub reviewed: Option<&'a Json>,
+}
+
+/// What an object will be. There is no change if `value` equals the prior one and nothing is
+/// listed in `replace` or `repair`.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    /// Of the schema's type. What only apply can tell is unknown.
+    pub value: Value,
+    /// Why the object cannot be updated in place.
+    pub replace: Vec<Replacement>,
+    /// Why the object needs an update that `value` does not show, such as a failed release.
+    pub repair: Option<String>,
+    /// Saved with the plan and handed to apply, such as a chart's digest. Never a credential.
+    pub private: Json,
+    /// The object's [`Object::identity`], if that is known already.
+    pub identity: Option<String>,
+    pub links: Links,
+    /// Empty for a change that is made in one step.
+    pub phases: Vec<Phase>,
+    /// Things inside the object that the change touches, such as a release's CRDs.
+    pub parts: Vec<Part>,
+    pub notes: Vec<Note>,
+}
+
+impl From<Value> for Planned {
+    fn from(value: Value) -> Self {
+        Self {
+            value,
+            replace: Vec::new(),
+            repair: None,
+            private: Json::Null,
+            identity: None,
+            links: Links::default(),
+            phases: Vec::new(),
+            parts: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    /// The argument whose change forces it, if one does.
+    pub path: Option<Path>,
+    /// Completes "replaced because …".
+    pub reason: String,
+}
+
+impl Replacement {
+    /// An argument changed that is fixed at creation.
+    pub fn immutable(path: Path) -> Self {
+        Self { reason: format!("{path} cannot be changed in place"), path: Some(path) }
+    }
+}
+
+/// One of the steps that a change is split into. They run in order, and others may run between.
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub name: String,
+    /// In addition to the change's own, whose needs precede the first phase and whose
+    /// provisions follow the last.
+    pub links: Links,
+    /// The top-level attributes that are final after this phase. The rest are after the last.
+    pub yields: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub action: PartAction,
+    /// Such as `CustomResourceDefinition workspaces.kaito.sh`.
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PartAction {
+    Create,
+    Update,
+    Delete,
+}
+
+/// A sentence for the reviewer, shown with the change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub kind: NoteKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoteKind {
+    Info,
+    /// Something that could not be checked or rendered.
+    Unchecked,
+    Warning,
+}
+
+impl Note {
+    pub fn new(kind: NoteKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ApplyRequest<'a> {
+    pub address: &'a InstanceAddress,
+    pub operation: Operation<'a>,
+    /// One of [`Planned::phases`]. After the first, the operation is an update of its result.
+    pub phase: Option<&'a str>,
+    /// The last checkpoint of an earlier run that began this step and never finished it.
+    pub resume: Option<&'a Json>,
+}
+
+/// `config` is wholly known. `planned` comes from planning again with it.
+#[derive(Clone, Copy, Debug)]
+pub enum Operation<'a> {
+    Create { config: &'a Value, planned: &'a Planned },
+    Update { prior: &'a Object, config: &'a Value, planned: &'a Planned },
+    Delete { prior: &'a Object },
+}
+
+/// How a step ended.
+#[derive(Clone, Debug)]
+pub enum Applied {
+    /// The object was created or updated.
+    Written(Object),
+    Deleted,
+    /// The step failed, and the object as it now stands is this: say, created but never ready.
+    /// It is stored, and the provider's next plan decides how to mend it.
+    Partial(Object, Diagnostic),
+    /// The step failed. The state keeps what it had, and the step's checkpoint.
+    Failed(Diagnostic),
+}
+
+/// What a running step can tell the engine.
+#[async_trait]
+pub trait StepContext: Send + Sync {
+    /// Says what the step is waiting for, in a few words. Repeating the text is harmless.
+    fn progress(&self, status: &str);
+
+    /// Makes `note` durable. Should the step never finish, the next run gets it as
+    /// [`ApplyRequest::resume`]. After an error the step must not write.
+    async fn checkpoint(&self, note: Json) -> Result<(), Diagnostic>;
+}

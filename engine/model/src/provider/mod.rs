@@ -1,0 +1,145 @@
+//! The contract between the engine and a provider. It mirrors Terraform's plugin protocol.
+//!
+//! A provider sees values, never HCL or the store. Values arrive with their marks, but a provider
+//! need not keep them: the engine marks again what the configuration or the schema calls
+//! sensitive, and scrubs those secrets from messages. It must mark what it *derives* from one.
+
+mod change;
+mod clusters;
+mod links;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+pub use change::{
+    Applied, ApplyRequest, Note, NoteKind, Operation, Part, PartAction, Phase, PlanRequest,
+    Planned, Replacement, StepContext,
+};
+pub use clusters::{ManagedClusters, NodePool};
+pub use links::{Capability, Links, Need, Subject};
+
+use crate::schema::ProviderSchema;
+use crate::{Diagnostic, Diagnostics, Json, Mode, Value};
+
+/// What a provider can do with no configuration. None of it does I/O.
+pub trait Provider: Send + Sync {
+    /// The label of its `provider` block.
+    fn name(&self) -> &'static str;
+
+    fn schema(&self) -> &ProviderSchema;
+
+    /// The other providers whose default configuration this one builds on, given the names of
+    /// the arguments and blocks written in its own. They arrive in [`Configuration::borrowed`].
+    fn borrows(&self, _written: &[&str]) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// Checks what the schema cannot. Any part of `config` may be unknown.
+    fn validate(&self, _mode: Mode, _type_name: &str, _config: &Value) -> Diagnostics {
+        Diagnostics::new()
+    }
+
+    /// Reshapes attributes that were stored under an older schema version.
+    fn upgrade(
+        &self,
+        type_name: &str,
+        version: u32,
+        _attributes: Json,
+    ) -> Result<Json, Diagnostic> {
+        Err(Diagnostic::error("unknown schema version")
+            .detail(format!("`{type_name}` has no upgrade from version {version}.")))
+    }
+
+    /// Must accept unknown values and connect to nothing: a session connects on first use.
+    fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Configuration {
+    /// The `provider` block, which is empty if none is written.
+    pub config: Value,
+    pub borrowed: BTreeMap<String, Value>,
+    /// The run has no credentials and may use no network. Only planning is asked of the session.
+    pub offline: bool,
+}
+
+/// A configured provider.
+///
+/// One run may make several for one `provider` block. Objects are read and deleted through a
+/// session configured from the *prior* values, and created through one configured from the new
+/// values, so connections must be cached in the session and not in the provider.
+#[async_trait]
+pub trait Session: Send + Sync {
+    /// Fails if a credential or program that the session will need is missing or wrong. Called
+    /// before any write of a run that is not offline. What is still unknown is not checked.
+    async fn ready(&self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    /// The object as it is now. `None` means that it is *certainly* gone; what cannot be reached
+    /// is an error. Where the server merely respells a value, the stored spelling is kept.
+    async fn read(&self, type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic>;
+
+    /// Says what an object will be. It is asked for unchanged objects too, for their links.
+    ///
+    /// It must work with no connection, labelling what it could not check. At apply it is asked
+    /// again with known values, and must then keep every value that it gave as known.
+    async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics>;
+
+    /// The locks that deleting `object` takes.
+    fn delete_locks(&self, _type_name: &str, _object: &Object) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Makes one step happen, and waits until the result is usable or the object is gone.
+    async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied;
+
+    /// Reads an existing object by the ID that a user gave.
+    async fn import(&self, type_name: &str, _id: &str) -> Result<Object, Diagnostic> {
+        Err(Diagnostic::error("import is not supported")
+            .detail(format!("`{type_name}` cannot be imported.")))
+    }
+
+    /// Reads a data source. `config` is wholly known.
+    async fn read_data(&self, type_name: &str, _config: &Value) -> Result<Object, Diagnostic> {
+        Err(Diagnostic::error("unknown data source").detail(format!("`{type_name}` is none.")))
+    }
+
+    /// Fetches the transient attributes of an object, as an object that has only those.
+    async fn open(
+        &self,
+        _mode: Mode,
+        _type_name: &str,
+        _object: &Object,
+    ) -> Result<Value, Diagnostic> {
+        Ok(Value::object::<String>([]))
+    }
+}
+
+/// A remote object, as its provider describes it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// Wholly known, and of the schema's type. Transient attributes are null.
+    pub value: Value,
+    /// The provider's own notes. They are stored as they are and never shown.
+    pub private: Json,
+    /// The same for any two addresses that mean one remote object, whatever their types.
+    pub identity: Option<String>,
+    pub target: Option<Target>,
+}
+
+impl From<Value> for Object {
+    fn from(value: Value) -> Self {
+        Self { value, private: Json::Null, identity: None, target: None }
+    }
+}
+
+/// Which incarnation of which host holds an object. It never contains a credential.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub host: String,
+    /// Tells a host from an earlier one of the same name.
+    pub incarnation: String,
+}

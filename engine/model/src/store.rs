@@ -1,0 +1,132 @@
+//! State, the journal that changes it, and the trait that keeps both.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::provider::Target;
+use crate::{
+    BlockAddress, Diagnostic, InstanceAddress, Json, ObjectAddress, Path, ProviderAddress,
+};
+
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// The latest durable state. It takes no lock and changes nothing, and works during an apply.
+    /// A store that was never written is empty; one that is damaged is an error.
+    async fn read(&self) -> Result<State, Diagnostic>;
+
+    /// Becomes the only writer. `purpose` is shown to whoever finds the store locked.
+    async fn lock(&self, purpose: &str) -> Result<(State, Box<dyn Journal>), Diagnostic>;
+}
+
+/// The right to write. Dropping it, or dying, frees the lock and loses nothing appended.
+#[async_trait]
+pub trait Journal: Send + Sync {
+    /// Records all of `entries` or none, and returns once they would survive a power cut.
+    async fn append(&self, entries: Vec<Entry>) -> Result<(), Diagnostic>;
+
+    /// Folds the journal into the record and frees the lock.
+    async fn close(self: Box<Self>) -> Result<(), Diagnostic>;
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub version: StateVersion,
+    pub objects: BTreeMap<ObjectAddress, Arc<StoredObject>>,
+    pub outputs: BTreeMap<String, StoredOutput>,
+    /// Steps that began and whose outcome was never recorded.
+    pub intents: BTreeMap<ObjectAddress, Intent>,
+}
+
+/// Which state, and how many appends it has had. A plan applies only to the one it was made on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct StateVersion {
+    /// Chosen at the first write, and empty before it.
+    pub lineage: String,
+    pub serial: u64,
+}
+
+/// Everything needed to read and delete an object after its block has left the configuration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredObject {
+    pub provider: ProviderAddress,
+    pub schema_version: u32,
+    /// As `Value::to_stored` writes them for the schema's type.
+    pub attributes: Json,
+    pub sensitive: Vec<Path>,
+    pub private: Json,
+    pub identity: Option<String>,
+    pub target: Option<Target>,
+    pub dependencies: Dependencies,
+    pub create_before_destroy: bool,
+}
+
+/// What an object must be deleted before.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dependencies {
+    /// The managed blocks that its configuration, or its provider's, refers to directly.
+    pub written: Vec<BlockAddress>,
+    pub inferred: Vec<InferredEdge>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct InferredEdge {
+    pub after: InstanceAddress,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredOutput {
+    /// As `Value::to_stored` writes it for `any`. `None` if it is transient.
+    pub value: Option<Json>,
+    pub sensitive: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Intent {
+    pub action: IntentAction,
+    pub phase: Option<String>,
+    pub identity: Option<String>,
+    /// The provider's last checkpoint.
+    pub checkpoint: Option<Json>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IntentAction {
+    Create,
+    Update,
+    Delete,
+}
+
+/// One change to the state. Each sets or clears a record outright, so replaying it is harmless.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Object(ObjectAddress, Option<Arc<StoredObject>>),
+    Intent(ObjectAddress, Option<Intent>),
+    Output(String, Option<StoredOutput>),
+}
+
+impl State {
+    pub fn record(&mut self, entry: Entry) {
+        fn set<K: Ord, V>(records: &mut BTreeMap<K, V>, key: K, value: Option<V>) {
+            match value {
+                Some(value) => records.insert(key, value),
+                None => records.remove(&key),
+            };
+        }
+        match entry {
+            Entry::Object(address, object) => set(&mut self.objects, address, object),
+            Entry::Intent(address, intent) => set(&mut self.intents, address, intent),
+            Entry::Output(name, output) => set(&mut self.outputs, name, output),
+        }
+    }
+
+    /// The entries that build this state from an empty one.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        let objects = self.objects.iter().map(|(k, v)| Entry::Object(k.clone(), Some(v.clone())));
+        let intents = self.intents.iter().map(|(k, v)| Entry::Intent(k.clone(), Some(v.clone())));
+        let outputs = self.outputs.iter().map(|(k, v)| Entry::Output(k.clone(), Some(v.clone())));
+        objects.chain(intents).chain(outputs)
+    }
+}
