@@ -1,1 +1,18 @@
-//! Resource types as data files, and their loader.
+//! Resource types as data files, and what follows from them: schemas, validation, documents for
+//! a server, values from its replies, and what a change replaces. `README.md` gives the format.
+//!
+//! This crate does no I/O. Only [`azure`] knows of Azure, and only [`kinds`] of Kubernetes.
+
+pub mod azure;
+mod compare;
+mod decode;
+mod encode;
+mod field;
+mod json_path;
+pub mod kinds;
+mod load;
+mod validate;
+
+pub use compare::Comparison;
+pub use field::{Change, Field, Fields, Shape};
+pub use json_path::JsonPath;

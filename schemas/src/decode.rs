@@ -1,0 +1,61 @@
+//! From a server's document to a value.
+
+use hullform_model::{Json, Type, Value};
+
+use crate::compare::is_blank;
+use crate::{Field, Fields, Shape};
+
+impl Fields {
+    /// The wholly known value that `document` describes. It is spelt as `like` wherever they mean
+    /// the same, and takes from `like` the fields that have no path. `like` may be null.
+    pub fn from_json(&self, document: &Json, like: &Value) -> Value {
+        let decode = |field: &Field| field.decode(document, like.get(&field.name));
+        Value::object(self.iter().map(|field| (field.name.clone(), decode(field))))
+    }
+}
+
+impl Field {
+    pub(crate) fn decode(&self, document: &Json, like: &Value) -> Value {
+        let json = self.path.as_ref().map(|path| path.get(document));
+        let block = |(index, json)| self.fields.from_json(json, like.item(index));
+        let blocks = |items: Vec<Value>| Value::list(self.fields.block().ty(), items);
+        match (&self.shape, json) {
+            _ if self.transient => Value::null(self.ty()),
+            (Shape::Block, None) => {
+                let found = block((0, document));
+                let absent = found == self.fields.from_json(&Json::Null, &Value::NULL);
+                blocks(if absent && like.item(0).entries().is_none() { vec![] } else { vec![found] })
+            }
+            (Shape::Block, Some(Json::Null)) => blocks(vec![]),
+            (Shape::Block, Some(json)) => blocks(vec![block((0, json))]),
+            (Shape::Blocks, Some(json)) => {
+                blocks(json.as_array().into_iter().flatten().enumerate().map(block).collect())
+            }
+            (_, None) if like.is_wholly_known() && !like.is_null() => like.clone(),
+            (_, None) => self.absent(),
+            (_, Some(json)) => self.decode_attribute(json, like),
+        }
+    }
+
+    fn decode_attribute(&self, json: &Json, like: &Value) -> Value {
+        let found = Value::from_json(json).convert(&self.ty()).ok();
+        let found = found.filter(|found| !found.is_null() && found.as_str() != Some(""));
+        let found = found.unwrap_or_else(|| self.absent());
+        if !like.is_null() && self.same(&found, like) {
+            return like.clone();
+        }
+        if is_blank(&found) && self.default.is_none() && !self.is_computed() {
+            return Value::null(self.ty());
+        }
+        let listed = self.one_of.iter().map(Value::string).find(|word| self.same(word, &found));
+        listed.unwrap_or(found)
+    }
+
+    /// What it means that the server does not mention this field.
+    fn absent(&self) -> Value {
+        self.default_value().unwrap_or_else(|| match self.ty() {
+            Type::Bool if self.is_computed() => false.into(),
+            ty => Value::null(ty),
+        })
+    }
+}

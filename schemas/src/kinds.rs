@@ -1,0 +1,28 @@
+//! Kubernetes kinds that have a resource type of their own.
+
+use std::collections::BTreeMap;
+
+use hullform_model::Diagnostic;
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+
+use crate::{Fields, load};
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/kinds");
+
+/// A kind whose fields' paths start at the root of its manifest.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Kind {
+    #[serde(default)]
+    pub description: String,
+    pub api_version: String,
+    pub kind: String,
+    pub namespaced: bool,
+    pub fields: Fields,
+}
+
+/// Every kind, by the name of its resource type.
+pub fn load() -> Result<BTreeMap<String, Kind>, Diagnostic> {
+    load::folder(&FILES)
+}

@@ -1,0 +1,63 @@
+//! The checks that a value's type does not make.
+
+use hullform_model::{Diagnostic, Diagnostics, Path, Value};
+use regex::Regex;
+
+use crate::{Field, Fields, Shape};
+
+impl Fields {
+    /// Every problem in the known parts of `config`.
+    pub fn validate(&self, config: &Value) -> Diagnostics {
+        let mut problems = Diagnostics::new();
+        self.check(config, &Path::default(), &mut problems);
+        problems
+    }
+
+    fn check(&self, block: &Value, at: &Path, problems: &mut Diagnostics) {
+        for field in self.iter() {
+            let (value, path) = (block.get(&field.name), at.clone().key(&field.name));
+            let texts = value.as_str().into_iter().chain(value.children().filter_map(Value::as_str));
+            let found = texts.filter_map(|text| field.check_text(text));
+            let found = found.chain(field.check_size(value));
+            problems.extend(found.map(|problem| problem.path(path.clone())));
+            for (index, nested) in value.children().enumerate() {
+                field.fields.check(nested, &path.clone().index(index), problems);
+            }
+        }
+    }
+}
+
+impl Field {
+    /// The text is never quoted, as it may be a secret.
+    fn check_text(&self, text: &str) -> Option<Diagnostic> {
+        let is_text = |word: &String| self.compare.normalize(word) == self.compare.normalize(text);
+        if !self.one_of.is_empty() && !self.one_of.iter().any(is_text) {
+            let rule = format!("be one of `{}`", self.one_of.join("`, `"));
+            return Some(self.must(&rule).suggest(text, &self.one_of));
+        }
+        let pattern = self.pattern.as_ref()?;
+        match Regex::new(&format!("^(?:{pattern})$")) {
+            Ok(regex) if regex.is_match(text) => None,
+            Ok(_) => Some(self.must(&format!("match `{pattern}`")).hint(&self.description)),
+            Err(error) => Some(Diagnostic::error("invalid schema file").caused_by(&error)),
+        }
+    }
+
+    fn check_size(&self, value: &Value) -> Option<Diagnostic> {
+        let (size, verb, unit) = match (value.as_number(), value.items()) {
+            (Some(number), _) if self.shape == Shape::Integer && number.to_i64().is_none() => {
+                return Some(self.must("be a whole number"));
+            }
+            (Some(number), _) => (number.to_f64(), "be", ""),
+            (_, Some(items)) => (items.len() as f64, "have", " item(s)"),
+            _ => return None,
+        };
+        let low = self.min.filter(|min| size < *min as f64).map(|min| ("least", min));
+        let high = self.max.filter(|max| size > *max as f64).map(|max| ("most", max));
+        low.or(high).map(|(side, bound)| self.must(&format!("{verb} at {side} {bound}{unit}")))
+    }
+
+    fn must(&self, rule: &str) -> Diagnostic {
+        Diagnostic::error("invalid value").detail(format!("`{}` must {rule}.", self.name))
+    }
+}
