@@ -1,0 +1,21 @@
+{{- if .Values.nvidiaDevicePlugin.enabled }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: nvidia-device-plugin-daemonset
+  namespace: {{ .Release.Namespace }}
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: nvidia-device-plugin
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: nvidia-device-plugin
+    spec:
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: device-plugin
+          image: stand-in.invalid/nvidia/k8s-device-plugin:{{ .Chart.AppVersion }}
+{{- end }}
