@@ -24,7 +24,11 @@ impl Field {
             (Shape::Block, None) => {
                 let found = block((0, document));
                 let absent = found == self.fields.from_json(&Json::Null, &Value::NULL);
-                blocks(if absent && like.item(0).entries().is_none() { vec![] } else { vec![found] })
+                blocks(if absent && like.item(0).entries().is_none() {
+                    vec![]
+                } else {
+                    vec![found]
+                })
             }
             (Shape::Block, Some(Json::Null)) => blocks(vec![]),
             (Shape::Block, Some(json)) => blocks(vec![block((0, json))]),

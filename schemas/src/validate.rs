@@ -16,7 +16,8 @@ impl Fields {
     fn check(&self, block: &Value, at: &Path, problems: &mut Diagnostics) {
         for field in self.iter() {
             let (value, path) = (block.get(&field.name), at.clone().key(&field.name));
-            let texts = value.as_str().into_iter().chain(value.children().filter_map(Value::as_str));
+            let texts =
+                value.as_str().into_iter().chain(value.children().filter_map(Value::as_str));
             let found = texts.filter_map(|text| field.check_text(text));
             let found = found.chain(field.check_size(value));
             problems.extend(found.map(|problem| problem.path(path.clone())));

@@ -1,0 +1,127 @@
+//! What Azure refused, in a form that callers can tell apart.
+
+use hullform_model::diagnostic::error_chain;
+use hullform_model::{Diagnostic, Json};
+use url::Url;
+
+use super::Reply;
+
+pub(crate) type Result<T, E = ArmError> = std::result::Result<T, E>;
+
+pub(crate) enum ArmError {
+    Refused(Refusal),
+    Other(Diagnostic),
+}
+
+/// An error reply, or the status of an operation that failed.
+pub(crate) struct Refusal {
+    status: u16,
+    code: String,
+    message: String,
+    correlation_id: Option<String>,
+}
+
+/// Codes that mean "somebody else got there first": read again, and retry.
+const CONFLICTS: [&str; 5] = [
+    "AKSOperationPreempted",
+    "AnotherOperationInProgress",
+    "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
+    "EtagMismatch",
+    "OriginalEtagNotExpect",
+];
+
+impl ArmError {
+    pub(super) fn refusal(reply: &Reply) -> Self {
+        // AKS leaves out the `error` wrapper.
+        let error = reply.body.get("error").filter(|error| error.is_object());
+        let error = error.unwrap_or(&reply.body);
+        let code = error["code"].as_str().or(reply.body["status"].as_str());
+        let id = reply.header("x-ms-correlation-request-id").or(reply.header("x-ms-request-id"));
+        Self::Refused(Refusal {
+            status: reply.status.as_u16(),
+            code: code.unwrap_or_default().to_owned(),
+            message: messages(error).join(" "),
+            correlation_id: id.map(str::to_owned),
+        })
+    }
+
+    pub(super) fn unreachable(url: &Url, error: reqwest::Error) -> Self {
+        let (origin, cause) =
+            (url.origin().ascii_serialization(), error_chain(&error.without_url()));
+        Diagnostic::error("cannot reach Azure").detail(format!("{origin}: {cause}")).into()
+    }
+
+    pub(crate) fn garbled(detail: &str) -> Self {
+        Diagnostic::error("unexpected reply from Azure").detail(detail).into()
+    }
+
+    pub(crate) fn has_code(&self, code: &str) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.code.eq_ignore_ascii_case(code))
+    }
+
+    pub(crate) fn has_status(&self, status: u16) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.status == status)
+    }
+
+    /// Whether the request was turned down, as opposed to lost or only partly carried out.
+    pub(crate) fn is_rejection(&self) -> bool {
+        matches!(self, Self::Refused(Refusal { status: 400..500, .. }))
+    }
+
+    /// A bare 404 may be a proxy's, and a subscription that we cannot see may still exist.
+    pub(super) fn is_gone(&self) -> bool {
+        let Self::Refused(Refusal { status: 404, code, .. }) = self else { return false };
+        let code = code.to_lowercase();
+        (code.ends_with("notfound") || code.ends_with("doesnotexist"))
+            && !code.contains("subscription")
+    }
+
+    pub(crate) fn is_conflict(&self) -> bool {
+        let Self::Refused(refusal) = self else { return false };
+        // The same code also reports a lack of quota, which is final.
+        let is_busy = self.has_code("OperationNotAllowed")
+            && refusal.message.to_lowercase().replace('-', " ").contains("in progress");
+        is_busy || refusal.status == 412 || CONFLICTS.iter().any(|code| self.has_code(code))
+    }
+}
+
+fn messages(error: &Json) -> Vec<&str> {
+    let details = error["details"].as_array().into_iter().flatten().flat_map(messages);
+    error["message"].as_str().into_iter().chain(details).collect()
+}
+
+impl From<Diagnostic> for ArmError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Other(diagnostic)
+    }
+}
+
+impl From<ArmError> for Diagnostic {
+    fn from(error: ArmError) -> Self {
+        let Refusal { status, code, message, correlation_id } = match error {
+            ArmError::Refused(refusal) => refusal,
+            ArmError::Other(diagnostic) => return diagnostic,
+        };
+        let summary =
+            if status < 300 { "operation failed in Azure" } else { "request refused by Azure" };
+        let facts = [
+            Some(code.clone()).filter(|code| !code.is_empty()),
+            (status >= 300).then(|| format!("HTTP {status}")),
+            correlation_id.map(|id| format!("correlation ID {id}")),
+        ];
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let mut diagnostic = Self::error(summary).detail(format!("{message} ({facts})").trim());
+        diagnostic.hint = hint(&code).map(str::to_owned);
+        diagnostic
+    }
+}
+
+fn hint(code: &str) -> Option<&'static str> {
+    Some(match code {
+        "AuthorizationFailed" => "give the caller a role that allows this; new roles take minutes",
+        "MissingSubscriptionRegistration" => "run `az provider register --namespace NAME`",
+        "PrincipalNotFound" => "`principal_id` takes an object ID, not a client ID",
+        "SubscriptionNotFound" => "check the subscription ID, and that the caller has a role in it",
+        _ => return None,
+    })
+}

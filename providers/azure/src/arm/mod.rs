@@ -1,0 +1,180 @@
+//! The Resource Manager protocol, for any resource type.
+
+mod backoff;
+mod error;
+mod operation;
+
+use std::time::Duration;
+
+use azure_core::credentials::Secret;
+use hullform_model::host::Host;
+use hullform_model::{Diagnostic, Json};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, IF_MATCH};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+use crate::id::ResourceId;
+use crate::sign_in::Tokens;
+pub(crate) use backoff::Backoff;
+pub(crate) use error::{ArmError, Result};
+pub(crate) use operation::{Progress, provisioning_state};
+
+/// How often a request is repeated after a failure that may pass.
+const RETRIES: u32 = 7;
+
+pub(crate) struct Arm {
+    pub http: reqwest::Client,
+    pub host: Host,
+    pub endpoint: Url,
+    pub tokens: Tokens,
+    pub subscription_id: String,
+}
+
+/// A resource, collection or action, and the API version to address it in.
+#[derive(Clone)]
+pub(crate) struct Route {
+    pub id: ResourceId,
+    pub api_version: String,
+}
+
+/// A request's document, and the version of the resource that it was made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Payload<'a> {
+    pub document: &'a Json,
+    pub etag: Option<&'a str>,
+}
+
+struct Reply {
+    status: StatusCode,
+    headers: HeaderMap,
+    /// Null if it is empty or not JSON.
+    body: Json,
+}
+
+impl Route {
+    pub(crate) fn child(&self, path: &str) -> Result<Self, Diagnostic> {
+        let id = ResourceId::parse(&format!("{}/{path}", self.id))?;
+        Ok(Self { id, api_version: self.api_version.clone() })
+    }
+}
+
+impl Arm {
+    pub(crate) async fn token(&self) -> Result<Secret, Diagnostic> {
+        self.tokens.get(&format!("{}/.default", self.endpoint.origin().ascii_serialization())).await
+    }
+
+    /// `None` only if Azure says that the resource does not exist.
+    pub(crate) async fn get(&self, route: &Route) -> Result<Option<Json>> {
+        self.fetch(Method::GET, &self.url(route)).await
+    }
+
+    /// Calls an action that answers at once. `None` if its resource does not exist.
+    pub(crate) async fn post(&self, route: &Route) -> Result<Option<Json>> {
+        self.fetch(Method::POST, &self.url(route)).await
+    }
+
+    /// The items of every page. A collection whose parent is gone has none.
+    pub(crate) async fn list(&self, route: &Route, filter: Option<&str>) -> Result<Vec<Json>> {
+        let mut url = self.url(route);
+        url.query_pairs_mut().extend_pairs(filter.map(|filter| ("$filter", filter)));
+        let Some(mut page) = self.fetch(Method::GET, &url).await? else { return Ok(Vec::new()) };
+        let mut items = Vec::new();
+        loop {
+            items.extend(page["value"].as_array().into_iter().flatten().cloned());
+            match page["nextLink"].as_str().filter(|link| !link.is_empty()) {
+                Some(link) => {
+                    page = self.send(Method::GET, &self.link(link)?, None).await?.object()?
+                }
+                None => return Ok(items),
+            }
+        }
+    }
+
+    async fn fetch(&self, method: Method, url: &Url) -> Result<Option<Json>> {
+        match self.send(method, url, None).await {
+            Ok(reply) => reply.object().map(Some),
+            Err(error) if error.is_gone() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn url(&self, route: &Route) -> Url {
+        let mut url = self.endpoint.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(route.id.segments());
+        }
+        url.query_pairs_mut().append_pair("api-version", &route.api_version);
+        url
+    }
+
+    /// A URL that Azure gave. It may be signed, so it is neither rebuilt nor shown.
+    fn link(&self, text: &str) -> Result<Url> {
+        self.endpoint.join(text).map_err(|_| ArmError::garbled("It holds a link that is no URL."))
+    }
+
+    /// Sends a request until it succeeds or fails for good. All of ours are safe to repeat.
+    async fn send(&self, method: Method, url: &Url, payload: Option<Payload<'_>>) -> Result<Reply> {
+        let mut backoff = Backoff::limited(RETRIES);
+        loop {
+            let request = self.request(method.clone(), url, payload).await?;
+            let (error, wait) = match Reply::receive(request).await {
+                Ok(reply) if reply.status.is_success() => return Ok(reply),
+                Ok(reply) if reply.may_pass() => (ArmError::refusal(&reply), reply.retry_after()),
+                Ok(reply) => return Err(ArmError::refusal(&reply)),
+                Err(error) => (ArmError::unreachable(url, error), None),
+            };
+            if !backoff.pause_for(wait).await {
+                return Err(error);
+            }
+        }
+    }
+
+    async fn request(
+        &self,
+        method: Method,
+        url: &Url,
+        payload: Option<Payload<'_>>,
+    ) -> Result<reqwest::RequestBuilder> {
+        self.host.may_reach(url)?;
+        let mut request = self.http.request(method.clone(), url.clone());
+        if url.origin() == self.endpoint.origin() {
+            request = request.bearer_auth(self.token().await?.secret());
+        }
+        Ok(match payload {
+            Some(Payload { document, etag: Some(etag) }) => {
+                request.json(document).header(IF_MATCH, etag)
+            }
+            Some(Payload { document, etag: None }) => request.json(document),
+            None if method == Method::POST => request.header(CONTENT_LENGTH, 0),
+            None => request,
+        })
+    }
+}
+
+impl Reply {
+    async fn receive(request: reqwest::RequestBuilder) -> reqwest::Result<Self> {
+        let response = request.send().await?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = serde_json::from_slice(&response.bytes().await?).unwrap_or_default();
+        Ok(Self { status, headers, body })
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().filter(|text| !text.is_empty())
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        self.header("retry-after")?.parse().ok().map(Duration::from_secs)
+    }
+
+    fn may_pass(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 429 | 500..) || self.retry_after().is_some()
+    }
+
+    fn object(self) -> Result<Json> {
+        match self.body {
+            Json::Object(_) => Ok(self.body),
+            _ => Err(ArmError::garbled("It is not a JSON object.")),
+        }
+    }
+}

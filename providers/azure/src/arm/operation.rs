@@ -1,0 +1,130 @@
+//! Writes, and the long-running operations that they start. Callers set the deadline.
+
+use hullform_model::provider::StepContext;
+use hullform_model::{Diagnostic, Json};
+use reqwest::{Method, StatusCode};
+
+use super::{Arm, ArmError, Backoff, Payload, Reply, Result, Route};
+
+/// How far an operation has come, or the last one on a resource.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Progress {
+    Running,
+    Succeeded,
+    Failed,
+}
+
+impl Progress {
+    /// A resource that has no provisioning state is always ready.
+    pub(crate) fn of_resource(document: &Json) -> Self {
+        provisioning_state(document).map_or(Self::Succeeded, Self::named)
+    }
+
+    pub(crate) fn named(status: &str) -> Self {
+        match status.to_lowercase().as_str() {
+            "succeeded" => Self::Succeeded,
+            "failed" | "canceled" => Self::Failed,
+            _ => Self::Running,
+        }
+    }
+}
+
+pub(crate) fn provisioning_state(document: &Json) -> Option<&str> {
+    document["properties"]["provisioningState"].as_str()
+}
+
+impl Arm {
+    /// Returns when the write has taken effect.
+    pub(crate) async fn put(
+        &self,
+        route: &Route,
+        payload: Payload<'_>,
+        context: &dyn StepContext,
+    ) -> Result<()> {
+        let reply = self.send(Method::PUT, &self.url(route), Some(payload)).await?;
+        if self.follow(&reply, context).await? {
+            return Ok(());
+        }
+        let document = match Progress::of_resource(&reply.body) {
+            Progress::Running => self.settled(route, context).await?.unwrap_or_default(),
+            Progress::Succeeded | Progress::Failed => reply.body,
+        };
+        match provisioning_state(&document) {
+            Some(state) if Progress::named(state) == Progress::Failed => {
+                let detail = format!("{} ended in state {state}.", route.id);
+                Err(Diagnostic::error("operation failed in Azure").detail(detail).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns when the resource is gone.
+    pub(crate) async fn delete(&self, route: &Route, context: &dyn StepContext) -> Result<()> {
+        let reply = match self.send(Method::DELETE, &self.url(route), None).await {
+            Err(error) if error.is_gone() => return Ok(()),
+            sent => sent?,
+        };
+        match self.follow(&reply, context).await {
+            Ok(false) if reply.status != StatusCode::ACCEPTED => return Ok(()),
+            // An operation's record may vanish with its resource, so the resource has the last word.
+            Err(error) if !error.has_status(404) => return Err(error),
+            _ => {}
+        }
+        let mut backoff = Backoff::new();
+        while self.get(route).await?.is_some() {
+            context.progress("waiting for Azure to remove it");
+            backoff.pause().await;
+        }
+        Ok(())
+    }
+
+    /// The resource once no operation is running on it, whoever started one.
+    pub(crate) async fn settled(
+        &self,
+        route: &Route,
+        context: &dyn StepContext,
+    ) -> Result<Option<Json>> {
+        let mut backoff = Backoff::new();
+        loop {
+            let document = self.get(route).await?;
+            match document.as_ref().and_then(provisioning_state) {
+                Some(state) if Progress::named(state) == Progress::Running => {
+                    context.progress(&format!("waiting for Azure ({state})"));
+                    backoff.pause().await;
+                }
+                _ => return Ok(document),
+            }
+        }
+    }
+
+    /// Waits for the operation that `reply` names, and says whether it named one.
+    async fn follow(&self, reply: &Reply, context: &dyn StepContext) -> Result<bool> {
+        // With any other status, `Location` is just the resource's own address.
+        let location = reply.header("location").filter(|_| reply.status == StatusCode::ACCEPTED);
+        let status_link = reply.header("azure-asyncoperation");
+        let Some(link) = status_link.or(location) else { return Ok(false) };
+        context.progress(&match provisioning_state(&reply.body) {
+            Some(state) => format!("waiting for Azure ({state})"),
+            None => "waiting for Azure".to_owned(),
+        });
+        let (mut url, mut wait, mut backoff) =
+            (self.link(link)?, reply.retry_after(), Backoff::new());
+        loop {
+            backoff.pause_for(wait).await;
+            let poll = self.send(Method::GET, &url, None).await?;
+            wait = poll.retry_after();
+            if status_link.is_some() {
+                // Only `status` counts: AKS also sends an `error` with operations that go well.
+                match poll.body["status"].as_str().map(Progress::named) {
+                    Some(Progress::Succeeded) => return Ok(true),
+                    Some(Progress::Failed) => return Err(ArmError::refusal(&poll)),
+                    Some(Progress::Running) | None => {}
+                }
+            } else if poll.status != StatusCode::ACCEPTED {
+                return Ok(true);
+            } else if let Some(next) = poll.header("location") {
+                url = self.link(next)?;
+            }
+        }
+    }
+}

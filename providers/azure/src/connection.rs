@@ -1,0 +1,101 @@
+//! Turning settings into a client, on first use.
+
+use std::time::Duration;
+
+use hullform_model::host::Host;
+use hullform_model::{Diagnostic, Json};
+use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect};
+use tokio::sync::OnceCell;
+use url::Url;
+
+use crate::arm::Arm;
+use crate::settings::{Cloud, Endpoints, Settings};
+use crate::sign_in::Tokens;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// Resource Manager gives up on a service after a minute, and then says so.
+const REQUEST_LIMIT: Duration = Duration::from_secs(90);
+
+pub(crate) struct Connection {
+    host: Host,
+    /// `None` while the provider block is not known.
+    settings: Option<Settings>,
+    arm: OnceCell<Arm>,
+}
+
+impl Connection {
+    pub(crate) fn new(host: Host, settings: Option<Settings>) -> Self {
+        Self { host, settings, arm: OnceCell::new() }
+    }
+
+    pub(crate) fn settings(&self) -> Option<&Settings> {
+        self.settings.as_ref()
+    }
+
+    pub(crate) async fn arm(&self) -> Result<&Arm, Diagnostic> {
+        self.arm.get_or_try_init(|| self.connect()).await
+    }
+
+    async fn connect(&self) -> Result<Arm, Diagnostic> {
+        let settings = self.settings().ok_or_else(|| {
+            Diagnostic::error("provider configuration is not known yet")
+                .detail("The `azurerm` block depends on a value that only apply can tell.")
+        })?;
+        let subscription_id = settings.subscription_id.clone().ok_or_else(|| {
+            Diagnostic::error("no Azure subscription")
+                .detail("The provider does not know which subscription to work in.")
+                .hint("set ARM_SUBSCRIPTION_ID, or `subscription_id` in the provider block")
+        })?;
+        let http = http_client(&self.host)
+            .map_err(|error| Diagnostic::error("cannot set up HTTPS").caused_by(&error))?;
+        let endpoints = match &settings.cloud {
+            Cloud::Known(endpoints) => endpoints.clone(),
+            Cloud::Described(url) => self.discover(&http, url).await?,
+        };
+        Ok(Arm {
+            tokens: Tokens::new(settings, &endpoints.authority, &http, &self.host)?,
+            host: self.host.clone(),
+            endpoint: endpoints.resource_manager,
+            http,
+            subscription_id,
+        })
+    }
+
+    async fn discover(&self, http: &Client, url: &Url) -> Result<Endpoints, Diagnostic> {
+        self.host.may_reach(url)?;
+        let problem = || Diagnostic::error("cannot read cloud metadata").argument("metadata_host");
+        let failed = |error: reqwest::Error| problem().caused_by(&error);
+        let response = http.get(url.clone()).send().await.and_then(Response::error_for_status);
+        let metadata: Json = response.map_err(failed)?.json().await.map_err(failed)?;
+        let endpoint = |pointer: &str| {
+            let found = metadata.pointer(pointer).and_then(Json::as_str);
+            found
+                .and_then(|text| Url::parse(text).ok())
+                .ok_or_else(|| problem().detail(format!("{url} gives no URL at `{pointer}`.")))
+        };
+        Ok(Endpoints {
+            resource_manager: endpoint("/resourceManager")?,
+            authority: endpoint("/authentication/loginEndpoint")?,
+        })
+    }
+}
+
+/// It follows no redirect, so that each URL passes the allow-list.
+fn http_client(host: &Host) -> reqwest::Result<Client> {
+    let mut builder = Client::builder()
+        .user_agent(concat!("hullform/", env!("CARGO_PKG_VERSION")))
+        .https_only(true)
+        .redirect(redirect::Policy::none())
+        .connect_timeout(CONNECT_LIMIT)
+        .timeout(REQUEST_LIMIT)
+        .no_proxy();
+    for pem in &host.extra_roots {
+        builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
+    }
+    if let Some(proxy) = host.var("HTTPS_PROXY").or(host.var("https_proxy")) {
+        let listed = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
+        let direct = NoProxy::from_string(&format!("localhost,127.0.0.0/8,::1,{listed}"));
+        builder = builder.proxy(Proxy::https(proxy)?.no_proxy(direct));
+    }
+    builder.build()
+}
