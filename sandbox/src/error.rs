@@ -76,3 +76,9 @@ pub(crate) fn last_lines(output: &[u8]) -> String {
     let lines: Vec<_> = output.lines().collect();
     lines[lines.len().saturating_sub(15)..].join("\n")
 }
+
+/// An error and its causes on one line, for logs and replies.
+pub(crate) fn chain(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

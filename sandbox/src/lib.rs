@@ -6,16 +6,23 @@
 //! The crate shares no types with the providers, so that the two cannot agree on a mistake
 //! through a common definition. It listens on loopback only.
 
+mod azure;
 mod charts;
+mod control_plane;
 mod daemon;
 mod environment;
 mod error;
 mod files;
 mod folder;
 mod handle;
+mod https;
+mod json;
 mod lifecycle;
+mod machines;
+mod pki;
 mod processes;
 mod programs;
+mod simulators;
 
 pub use charts::{Charts, stand_in_chart};
 pub use daemon::serve;

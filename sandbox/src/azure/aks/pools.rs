@@ -1,0 +1,79 @@
+//! Agent pools. Their nodes are the simulators' business.
+
+use axum::http::StatusCode;
+use serde_json::Value;
+
+use super::{LATENCY, check_idle, check_preconditions, pool_settings, with_operation};
+use crate::azure::reply::{Fault, Outcome, Reply};
+use crate::azure::{Call, State, kind, operations};
+use crate::json::Json;
+
+pub(crate) fn pools_of<'a>(state: &'a State, cluster: &str) -> Vec<&'a Value> {
+    state.list(kind::POOL, cluster)
+}
+
+pub(in crate::azure) fn get(call: &Call<'_>, state: &mut State) -> Outcome {
+    state.get(&call.address.path).cloned().map(Reply::ok).ok_or_else(|| {
+        Fault::not_found(
+            "NotFound",
+            format!("The cluster has no agent pool '{}'.", call.address.name),
+        )
+    })
+}
+
+pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
+    let address = &call.address;
+    let cluster = idle_cluster(call, state)?;
+    let before = state.get(&address.path);
+    let pool = pool_settings::settle(cluster, &address.name, &call.body["properties"], before)?;
+    if pool["properties"]["mode"] != "System" {
+        check_another_system_pool(call, state)?;
+    }
+    let (existed, location) = (before.is_some(), cluster["location"].text().to_owned());
+    state.put(pool.clone());
+
+    let id = address.path.clone();
+    let work = tokio::time::sleep(LATENCY);
+    let ticket = operations::begin(call.cloud, state, &address.parent, work, move |state, ()| {
+        state.set_provisioning_state(&id, "Succeeded");
+        Ok(())
+    });
+    Ok(with_operation(Reply::written(existed, pool), call, &location, &ticket))
+}
+
+pub(in crate::azure) fn delete(call: &Call<'_>, state: &mut State) -> Outcome {
+    let id = call.address.path.clone();
+    if state.get(&id).is_none() {
+        return Ok(Reply::empty(StatusCode::NO_CONTENT));
+    }
+    let location = idle_cluster(call, state)?["location"].text().to_owned();
+    check_another_system_pool(call, state)?;
+    state.set_provisioning_state(&id, "Deleting");
+
+    let work = tokio::time::sleep(LATENCY);
+    let ticket =
+        operations::begin(call.cloud, state, &call.address.parent, work, move |state, ()| {
+            state.remove(&id);
+            Ok(())
+        });
+    Ok(with_operation(Reply::empty(StatusCode::ACCEPTED), call, &location, &ticket))
+}
+
+fn idle_cluster<'a>(call: &Call<'_>, state: &'a State) -> Result<&'a Value, Fault> {
+    let address = &call.address;
+    let pool = state.get(&address.path).unwrap_or(&Value::Null);
+    check_preconditions(call, &pool["properties"]["eTag"])?;
+    check_idle(state, &address.parent)?;
+    state.get(&address.parent).ok_or_else(|| Fault::no_resource(&address.parent))
+}
+
+fn check_another_system_pool(call: &Call<'_>, state: &State) -> Result<(), Fault> {
+    let remains = |pool: &Value| {
+        pool["properties"]["mode"] == "System"
+            && !pool["name"].text().eq_ignore_ascii_case(&call.address.name)
+    };
+    if pools_of(state, &call.address.parent).into_iter().any(remains) {
+        return Ok(());
+    }
+    Err(Fault::bad_request("OperationNotAllowed", "A cluster must keep at least one System pool."))
+}

@@ -1,0 +1,126 @@
+//! Long-running operations, which carry on whether or not anybody polls them.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::reply::{Fault, Outcome, Reply};
+use super::{Call, Cloud, SUBSCRIPTION, State};
+use crate::json::{merge, now};
+
+pub(super) struct Operation {
+    /// The cluster or resource group that it occupies.
+    subject: String,
+    /// Real poll URLs are signed, so a client that rebuilds one must fail here too.
+    signature: String,
+    started: String,
+    ended: Option<(String, Result<(), Fault>)>,
+}
+
+/// Names an operation in poll URLs.
+pub(super) struct Ticket {
+    name: String,
+    signature: String,
+}
+
+impl Ticket {
+    /// `collection` is a path below the subscription.
+    pub(super) fn url(&self, cloud: &Cloud, collection: &str) -> String {
+        let Self { name, signature } = self;
+        let root = &cloud.url;
+        format!(
+            "{root}/subscriptions/{SUBSCRIPTION}/{collection}/{name}?api-version=2016-03-30&s={signature}"
+        )
+    }
+}
+
+/// Runs `work` in the background, then `finish` on its result. Nobody can see the effects of
+/// `finish` while the operation still seems to be running.
+pub(super) fn begin<T>(
+    cloud: &Arc<Cloud>,
+    state: &mut State,
+    subject: &str,
+    work: impl Future<Output = T> + Send + 'static,
+    finish: impl FnOnce(&mut State, T) -> Result<(), Fault> + Send + 'static,
+) -> Ticket {
+    let ticket =
+        Ticket { name: Uuid::new_v4().to_string(), signature: Uuid::new_v4().simple().to_string() };
+    let operation = Operation {
+        subject: subject.to_lowercase(),
+        signature: ticket.signature.clone(),
+        started: now(),
+        ended: None,
+    };
+    state.operations.insert(ticket.name.clone(), operation);
+
+    let (cloud, name) = (Arc::clone(cloud), ticket.name.clone());
+    tokio::spawn(async move {
+        let product = work.await;
+        let mut state = cloud.state();
+        let result = finish(&mut state, product);
+        if let Some(operation) = state.operations.get_mut(&name) {
+            operation.ended = Some((now(), result));
+        }
+        cloud.changes.send_replace(());
+    });
+    ticket
+}
+
+pub(super) fn is_busy(state: &State, subject: &str) -> bool {
+    let subject = subject.to_lowercase();
+    state.operations.values().any(|it| it.ended.is_none() && it.subject == subject)
+}
+
+/// Waits until no operation occupies `subject`.
+pub(super) async fn idle(cloud: &Cloud, subject: &str) {
+    let mut changes = cloud.changes();
+    while is_busy(&cloud.state(), subject) && changes.changed().await.is_ok() {}
+}
+
+/// AKS's status document, the target of `Azure-AsyncOperation`.
+pub(super) fn status(call: &Call<'_>, state: &mut State) -> Outcome {
+    let operation = find(call, state)?;
+    // AKS attaches this error to operations that are running or have succeeded.
+    let mut document = json!({
+        "name": call.address.name,
+        "status": "InProgress",
+        "startTime": operation.started,
+        "error": {"code": "NotLatestOperation", "message": "A later operation may have been started."},
+    });
+    let ending: Value = match &operation.ended {
+        None => json!({}),
+        Some((time, Ok(()))) => json!({"status": "Succeeded", "endTime": time}),
+        Some((time, Err(Fault { code, message, .. }))) => {
+            json!({"status": "Failed", "endTime": time, "error": {"code": code, "message": message}})
+        }
+    };
+    merge(&mut document, ending);
+    Ok(Reply::ok(document))
+}
+
+/// The target of `Location`.
+pub(super) fn result(call: &Call<'_>, state: &mut State) -> Outcome {
+    let operation = find(call, state)?;
+    let from_aks = call.address.kind.starts_with("microsoft.containerservice");
+    match &operation.ended {
+        Some((_, Ok(()))) if from_aks => Ok(Reply::empty(StatusCode::NO_CONTENT)),
+        Some((_, Ok(()))) => Ok(Reply::empty(StatusCode::OK)),
+        Some((_, Err(fault))) => Err(fault.clone()),
+        None => {
+            let (root, path, signature) =
+                (&call.cloud.url, &call.address.path, &operation.signature);
+            let again = format!("{root}{path}?api-version=2016-03-30&s={signature}");
+            let running = Reply::empty(StatusCode::ACCEPTED).header("location", again);
+            Ok(if from_aks { running } else { running.header("retry-after", "1") })
+        }
+    }
+}
+
+fn find<'a>(call: &Call<'_>, state: &'a State) -> Result<&'a Operation, Fault> {
+    let operation = state.operations.get(&call.address.name);
+    operation.filter(|it| call.parameter("s") == Some(&it.signature)).ok_or_else(|| {
+        Fault::not_found("NotFound", "There is no such operation, or its URL has been altered.")
+    })
+}

@@ -1,0 +1,85 @@
+//! The API server's only way out.
+//!
+//! Left alone it would dial Service addresses and webhook URLs on the user's real network.
+//! Instead it sends each connection as an HTTP CONNECT to a Unix socket, where a simulated
+//! controller answers or nothing does.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use crate::https::Site;
+use crate::{Error, files};
+
+pub(super) const CONFIGURATION: &str = "egress.json";
+
+/// Relative to the API server's working directory: a socket's path may have only about 100 bytes.
+const SOCKET: &str = "egress.sock";
+
+/// Who answers at each `address:port`.
+pub(crate) type Routes = HashMap<String, Site>;
+
+pub(crate) struct Egress {
+    pub(crate) routes: Arc<watch::Sender<Routes>>,
+    _listener: JoinSet<()>,
+}
+
+impl Egress {
+    pub(super) fn listen(dir: &Path) -> Result<Self, Error> {
+        let connection =
+            json!({"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": SOCKET}}});
+        let selections =
+            ["cluster", "controlplane"].map(|name| json!({"name": name, "connection": connection}));
+        let configuration = json!({
+            "apiVersion": "apiserver.k8s.io/v1beta1",
+            "kind": "EgressSelectorConfiguration",
+            "egressSelections": selections,
+        });
+        files::write_json(&dir.join(CONFIGURATION), &configuration)?;
+
+        let listener = bind(dir).map_err(Error::io("listen on", &dir.join(SOCKET)))?;
+        let (routes, current) = watch::channel(Routes::new());
+        let mut task = JoinSet::new();
+        task.spawn(async move {
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => drop(tokio::spawn(tunnel(stream, current.clone()))),
+                    Err(_) => tokio::time::sleep(files::POLL).await,
+                }
+            }
+        });
+        Ok(Self { routes: Arc::new(routes), _listener: task })
+    }
+}
+
+/// Binds through a short-lived link if the folder's own path is too long for a socket.
+fn bind(dir: &Path) -> io::Result<UnixListener> {
+    UnixListener::bind(dir.join(SOCKET)).or_else(|_| {
+        let short = tempfile::tempdir_in("/tmp")?;
+        let link = short.path().join("cluster");
+        std::os::unix::fs::symlink(dir, &link)?;
+        UnixListener::bind(link.join(SOCKET))
+    })
+}
+
+async fn tunnel(stream: UnixStream, routes: watch::Receiver<Routes>) -> io::Result<()> {
+    let mut stream = BufReader::new(stream);
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).await? > 0 {}
+    let target = head.split(' ').nth(1).unwrap_or_default();
+    let Some(site) = routes.borrow().get(target).cloned() else {
+        return stream
+            .write_all(b"HTTP/1.1 502 connection refused\r\nContent-Length: 0\r\n\r\n")
+            .await;
+    };
+    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
+    site.serve(stream).await;
+    Ok(())
+}

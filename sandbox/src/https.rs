@@ -1,0 +1,36 @@
+//! Both ends of HTTPS inside a sandbox.
+
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use reqwest::{Certificate, Client};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_rustls::TlsAcceptor;
+
+use crate::Error;
+
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub(crate) tls: TlsAcceptor,
+    pub(crate) router: Router,
+}
+
+impl Site {
+    /// Serves one connection. If it breaks, that is for the client to report.
+    pub(crate) async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin) {
+        if let Ok(stream) = self.tls.accept(stream).await {
+            let service = TowerToHyperService::new(self.router);
+            let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+        }
+    }
+}
+
+/// A client that trusts one CA and ignores the user's proxy.
+pub(crate) fn client(ca_pem: &str) -> Result<Client, Error> {
+    let ca = Certificate::from_pem(ca_pem.as_bytes()).map_err(Error::Client)?;
+    let builder = Client::builder().no_proxy().connect_timeout(Duration::from_secs(10));
+    builder.tls_certs_only([ca]).build().map_err(Error::Client)
+}

@@ -1,0 +1,67 @@
+//! What Azure and the simulators both know about virtual machines.
+
+use serde::Serialize;
+
+/// GPUs per node, and whether KAITO can size a model for it.
+const GPU_SIZES: [(&str, u32, bool); 21] = [
+    ("NV36ads_A10_v5", 1, true),
+    ("NV72ads_A10_v5", 2, true),
+    ("NC24ads_A100_v4", 1, true),
+    ("NC48ads_A100_v4", 2, true),
+    ("NC96ads_A100_v4", 4, true),
+    ("ND96asr_v4", 8, false),
+    ("ND96amsr_A100_v4", 8, true),
+    ("NC40ads_H100_v5", 1, true),
+    ("NC80adis_H100_v5", 2, true),
+    ("NCC40ads_H100_v5", 1, true),
+    ("ND96isr_H100_v5", 8, true),
+    ("ND96isr_H200_v5", 8, true),
+    ("NC4as_T4_v3", 1, false),
+    ("NC8as_T4_v3", 1, false),
+    ("NC16as_T4_v3", 1, false),
+    ("NC64as_T4_v3", 4, false),
+    ("NC6s_v3", 1, false),
+    ("NC12s_v3", 2, false),
+    ("NC24s_v3", 4, false),
+    ("NV24s_v3", 2, false),
+    ("NV48s_v3", 4, false),
+];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub(crate) cpus: u32,
+    pub(crate) gpus: u32,
+    pub(crate) known_to_kaito: bool,
+}
+
+impl Size {
+    /// Any well-formed name is a size. An unlisted one of the N series has one GPU.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let name = name.strip_prefix("standard_")?;
+        let digits = name.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty())?;
+        let cpus = digits.parse::<u16>().ok().filter(|cpus| *cpus > 0)?.into();
+        let listed = GPU_SIZES.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
+        let (_, gpus, known_to_kaito) =
+            listed.unwrap_or((name, name.starts_with('n').into(), false));
+        Some(Self { cpus, gpus, known_to_kaito })
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Taint<'a> {
+    key: &'a str,
+    value: &'a str,
+    effect: &'a str,
+}
+
+impl<'a> Taint<'a> {
+    /// Reads AKS's spelling, `key=value:Effect`.
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+        let (pair, effect) = text.rsplit_once(':')?;
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        let valid =
+            !key.is_empty() && matches!(effect, "NoSchedule" | "PreferNoSchedule" | "NoExecute");
+        valid.then_some(Self { key, value, effect })
+    }
+}

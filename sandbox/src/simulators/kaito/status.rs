@@ -1,0 +1,89 @@
+//! A Workspace's status. As with the real KAITO, there is no `Ready` condition.
+
+use serde_json::{Value, json};
+
+use crate::json::Json;
+use crate::simulators::object::{Object, condition};
+
+/// How far a Workspace has got.
+pub(super) struct Progress<'a> {
+    pub(super) target: usize,
+    /// Why no nodes can be asked for.
+    pub(super) obstacle: Option<String>,
+    /// None if users bring their own nodes.
+    pub(super) claims: Option<Vec<&'a Value>>,
+    pub(super) nodes: Vec<&'a Value>,
+    pub(super) pods: Vec<&'a Value>,
+}
+
+/// Passed, or the reason and message of what is awaited.
+type Stage = Result<(), (&'static str, String)>;
+
+impl Progress<'_> {
+    pub(super) fn has_nodes(&self) -> bool {
+        self.nodes.len() >= self.target
+    }
+
+    pub(super) fn status(&self, workspace: &Value) -> Value {
+        let tuning = workspace["tuning"].is_object();
+        let claims = self.claims_ready();
+        let nodes = self.count("NodeNotReady", "nodes", self.nodes.len());
+        let resources = claims.clone().and(nodes.clone());
+        let workload = resources.clone().and_then(|()| self.workload_ready(tuning));
+        let state = match (workload.is_ok(), workspace["status"]["state"].text()) {
+            (true, _) if tuning => "Succeeded",
+            (true, _) => "Ready",
+            (false, "Ready" | "NotReady") => "NotReady",
+            (false, _) => "Pending",
+        };
+
+        let benchmarked = workspace["inference"]["preset"].is_object()
+            && workspace.annotation("kaito.sh/disable-benchmark") != "true";
+        let stages = [
+            self.claims.is_some().then_some(("NodeClaimReady", &claims)),
+            Some(("NodesReady", &nodes)),
+            Some(("ResourceReady", &resources)),
+            Some((if tuning { "JobStarted" } else { "InferenceReady" }, &workload)),
+            (benchmarked && workload.is_ok()).then_some(("BenchmarkCompleted", &workload)),
+            Some(("WorkspaceSucceeded", &workload)),
+        ];
+        let conditions = stages.into_iter().flatten().map(|(kind, stage)| match stage {
+            Ok(()) => condition(workspace, kind, "True", kind, ""),
+            Err((reason, message)) => condition(workspace, kind, "False", reason, message),
+        });
+        let workers: Vec<_> = self.nodes.iter().map(|node| node.name()).collect();
+        json!({
+            "state": state,
+            "conditions": conditions.collect::<Vec<_>>(),
+            "targetNodeCount": self.obstacle.is_none().then_some(self.target),
+            "workerNodes": (!workers.is_empty()).then_some(workers),
+        })
+    }
+
+    /// Why a claim is stuck shows on the claim alone, as it really does.
+    fn claims_ready(&self) -> Stage {
+        if let Some(obstacle) = &self.obstacle {
+            return Err(("NodeClaimNotReady", obstacle.clone()));
+        }
+        self.claims.as_ref().map_or(Ok(()), |claims| {
+            let ready = claims.iter().filter(|claim| claim.is("Ready")).count();
+            self.count("NodeClaimNotReady", "NodeClaims", ready)
+        })
+    }
+
+    fn workload_ready(&self, tuning: bool) -> Stage {
+        let mut placements = self.pods.iter().map(|pod| pod.condition("PodScheduled"));
+        if let Some(refusal) = placements.find(|it| it["reason"] == "Unschedulable") {
+            return Err(("Unschedulable", refusal["message"].text().to_owned()));
+        }
+        let done = |pod: &Value| pod.is("Ready") || tuning && pod["status"]["phase"] == "Succeeded";
+        self.count("WorkloadPending", "pods", self.pods.iter().filter(|pod| done(pod)).count())
+    }
+
+    fn count(&self, reason: &'static str, things: &str, ready: usize) -> Stage {
+        if ready >= self.target {
+            return Ok(());
+        }
+        Err((reason, format!("{ready} of {} {things} are ready", self.target)))
+    }
+}

@@ -1,0 +1,174 @@
+//! What would run on a cluster's nodes: kubelets and controllers.
+//!
+//! One loop per cluster reads a [`Snapshot`] whenever the cluster or Azure changes, and lets each
+//! simulator take one step towards what it wants. To add a controller, write its `reconcile`,
+//! call it from [`Controllers::pass`], and tell [`kubelet`] when its program would crash.
+
+mod kaito;
+mod kinds;
+mod kubelet;
+mod nodes;
+mod object;
+mod provisioner;
+mod workload_identity;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
+
+use self::object::Object;
+use crate::azure::Cloud;
+use crate::control_plane::ControlPlane;
+use crate::control_plane::api::{Api, ApiError, Kind};
+use crate::control_plane::egress::Routes;
+use crate::error;
+use crate::pki::Authority;
+
+/// A pass happens at least this often, for what is not watched and for retries.
+const RESYNC: Duration = Duration::from_secs(2);
+/// Lets a burst of changes share one pass.
+const SETTLE: Duration = Duration::from_millis(40);
+/// How soon a watch is tried again, which is also how soon a new CRD is noticed.
+const REWATCH: Duration = Duration::from_millis(400);
+
+/// The simulators stop when this is dropped.
+pub(crate) struct Simulators {
+    _tasks: JoinSet<()>,
+}
+
+/// What simulators can reach.
+struct Cluster {
+    id: String,
+    cloud: Arc<Cloud>,
+    api: Api,
+    authority: Arc<Authority>,
+    routes: Arc<watch::Sender<Routes>>,
+    wake: Arc<Notify>,
+}
+
+struct Snapshot {
+    pods: Vec<Value>,
+    nodes: Vec<Value>,
+    deployments: Vec<Value>,
+    workspaces: Vec<Value>,
+    claims: Vec<Value>,
+}
+
+/// What controllers remember between passes.
+#[derive(Default)]
+struct Controllers {
+    kaito: kaito::Kaito,
+    provisioner: provisioner::Provisioner,
+}
+
+impl Simulators {
+    /// Returns after a first pass, so the cluster has its nodes.
+    pub(crate) async fn start(cloud: Arc<Cloud>, id: &str, control_plane: &ControlPlane) -> Self {
+        let mut azure = cloud.changes();
+        let cluster = Cluster {
+            id: id.to_owned(),
+            cloud,
+            api: control_plane.api.clone(),
+            authority: Arc::clone(&control_plane.authority),
+            routes: Arc::clone(&control_plane.egress.routes),
+            wake: Arc::default(),
+        };
+        let mut controllers = Controllers::default();
+        report(controllers.pass(&cluster).await);
+
+        let mut tasks = JoinSet::new();
+        for kind in [kinds::POD, kinds::DEPLOYMENT, kinds::WORKSPACE, kinds::NODE_CLAIM] {
+            tasks.spawn(wake_on_change(cluster.api.clone(), kind, Arc::clone(&cluster.wake)));
+        }
+        tasks.spawn(async move {
+            loop {
+                tokio::select! {
+                    () = cluster.wake.notified() => {}
+                    _ = azure.changed() => {}
+                    () = tokio::time::sleep(RESYNC) => {}
+                }
+                tokio::time::sleep(SETTLE).await;
+                report(controllers.pass(&cluster).await);
+            }
+        });
+        Self { _tasks: tasks }
+    }
+}
+
+impl Controllers {
+    async fn pass(&mut self, cluster: &Cluster) -> Result<(), ApiError> {
+        let snapshot = Snapshot::read(&cluster.api).await?;
+        nodes::reconcile(cluster, &snapshot).await;
+        kubelet::reconcile(cluster, &snapshot).await;
+        self.kaito.reconcile(cluster, &snapshot).await;
+        self.provisioner.reconcile(cluster, &snapshot).await;
+        Ok(())
+    }
+}
+
+impl Cluster {
+    /// The cluster's document in Azure, or null once it is gone.
+    fn document(&self) -> Value {
+        self.cloud.state().get(&self.id).cloned().unwrap_or_default()
+    }
+
+    fn wake_in(&self, delay: Duration) {
+        let wake = Arc::clone(&self.wake);
+        tokio::spawn(async move {
+            tokio::time::sleep(delay).await;
+            wake.notify_one();
+        });
+    }
+}
+
+impl Snapshot {
+    async fn read(api: &Api) -> Result<Self, ApiError> {
+        // Pods come first, so that a pod's node is missing only if it has really gone.
+        let pods = api.list(kinds::POD).await?;
+        let (nodes, deployments, workspaces, claims) = tokio::try_join!(
+            api.list(kinds::NODE),
+            api.list(kinds::DEPLOYMENT),
+            api.list(kinds::WORKSPACE),
+            api.list(kinds::NODE_CLAIM),
+        )?;
+        Ok(Self { pods, nodes, deployments, workspaces, claims })
+    }
+
+    /// A ready pod of a controller. Pods that have outlived their Deployment do not count, or
+    /// the effect of an uninstall would depend on the garbage collector's speed.
+    fn running(&self, program: &str) -> Option<&Value> {
+        let deployed = |pod: &Value| {
+            self.deployments.iter().any(|deployment| {
+                deployment.namespace() == pod.namespace()
+                    && !deployment.is_terminating()
+                    && deployment["spec"]["template"].container(program).is_some()
+            })
+        };
+        self.pods.iter().find(|pod| {
+            pod.container(program).is_some()
+                && pod.is("Ready")
+                && !pod.is_terminating()
+                && deployed(pod)
+        })
+    }
+}
+
+async fn wake_on_change(api: Api, kind: Kind, wake: Arc<Notify>) {
+    loop {
+        // A broken watch costs only latency, and passes report an API server that is unwell.
+        let _ = api.watch(kind, || wake.notify_one()).await;
+        tokio::time::sleep(REWATCH).await;
+    }
+}
+
+/// A failure concerns one object, and the next pass tries again.
+fn report(result: Result<(), ApiError>) {
+    if let Err(problem) = result
+        && !problem.is_stale()
+    {
+        eprintln!("simulator: {}", error::chain(&problem));
+    }
+}
