@@ -86,9 +86,10 @@ pub(super) fn validate_scaling(pool: &Value, at: &Path) -> Vec<Diagnostic> {
 }
 
 pub(super) fn plan_count(planned: Value, prior: &Value, config: &Value) -> Value {
+    let keeps_autoscalers_count = autoscales(prior) && config.get(COUNT).is_null();
     if autoscales(&planned) {
         planned.with(COUNT, prior.get(COUNT).clone())
-    } else if autoscales(prior) && config.get(COUNT).is_null() {
+    } else if keeps_autoscalers_count || planned.get(AUTOSCALING).is_unknown() {
         planned.with(COUNT, Value::unknown(Type::Number))
     } else {
         planned
