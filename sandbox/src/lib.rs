@@ -23,6 +23,8 @@ mod pki;
 mod processes;
 mod programs;
 mod simulators;
+#[cfg(test)]
+mod tests;
 
 pub use charts::{Charts, stand_in_chart};
 pub use daemon::serve;
