@@ -1,0 +1,76 @@
+//! Chart versions and ranges, as helm spells them.
+
+use semver::{BuildMetadata, Version, VersionReq};
+
+/// Ignores a leading `v` and any build metadata.
+pub(crate) fn parse_version(text: &str) -> Option<Version> {
+    let version = Version::parse(text.strip_prefix('v').unwrap_or(text)).ok()?;
+    Some(Version { build: BuildMetadata::EMPTY, ..version })
+}
+
+/// Whether `version` is the one wanted or in the range wanted. With neither, any stable one is.
+pub(crate) fn satisfies(version: &str, wanted: Option<&str>) -> bool {
+    let Some(parsed) = parse_version(version) else { return wanted.is_none_or(|w| w == version) };
+    let ranges = wanted.unwrap_or("*").split("||");
+    ranges.filter_map(parse_range).any(|range| range.matches(&parsed))
+}
+
+/// The newest of `candidates` that is wanted.
+pub(super) fn newest<T>(
+    candidates: impl IntoIterator<Item = T>,
+    version: impl Fn(&T) -> &str,
+    wanted: Option<&str>,
+) -> Option<T> {
+    let fitting = candidates.into_iter().filter(|candidate| satisfies(version(candidate), wanted));
+    fitting.max_by_key(|candidate| parse_version(version(candidate)))
+}
+
+/// helm separates bounds with spaces too, and a bare version is exact where cargo's is a range.
+fn parse_range(text: &str) -> Option<VersionReq> {
+    if let Some((low, high)) = text.split_once(" - ") {
+        return parse_range(&format!(">={low} <={high}"));
+    }
+    let (mut bounds, mut operator) = (Vec::new(), "");
+    for word in text.split([' ', ',']).filter(|word| !word.is_empty()) {
+        let version = word.trim_start_matches(['<', '>', '=', '~', '^']);
+        if version.len() < word.len() {
+            operator = &word[..word.len() - version.len()];
+        }
+        let sign = match operator {
+            _ if version.is_empty() => continue,
+            "" if matches!(version, "*" | "x" | "X") => "",
+            "" => "=",
+            "~>" => "~",
+            other => other,
+        };
+        bounds.push(format!("{sign}{}", version.trim_start_matches('v')));
+        operator = "";
+    }
+    VersionReq::parse(&bounds.join(",")).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_version_in_range_is_chosen() {
+        let versions = ["1.2.3", "v1.2.10", "1.10.0", "2.0.0-rc.1", "0.9.0"];
+        let choose = |wanted| newest(versions, |version| version, wanted);
+        assert_eq!(choose(None), Some("1.10.0"));
+        for (wanted, chosen) in [
+            ("1.2.3", Some("1.2.3")),
+            ("v1.2.3", Some("1.2.3")),
+            ("1.2", Some("v1.2.10")),
+            ("1.2.x", Some("v1.2.10")),
+            ("~> 1.2.0", Some("v1.2.10")),
+            (">= 1.0 < 1.2.5", Some("1.2.3")),
+            ("0.1 - 1.0 || 3", Some("0.9.0")),
+            ("2.0.0-rc.1", Some("2.0.0-rc.1")),
+            ("1.2.4", None),
+            ("latest", None),
+        ] {
+            assert_eq!(choose(Some(wanted)), chosen, "{wanted}");
+        }
+    }
+}

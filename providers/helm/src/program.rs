@@ -1,0 +1,193 @@
+//! Running helm.
+//!
+//! Values go in through standard input and credentials through a private folder, since anyone on
+//! the machine can read a command line. Flags are one word each and names follow `--`, so nothing
+//! that a user writes can become a flag.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use hullform_model::Diagnostic;
+use hullform_model::host::Host;
+use semver::Version;
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use tokio::sync::OnceCell;
+
+use crate::chart::parse_version;
+
+const OLDEST: Version = Version::new(3, 12, 0);
+const INSTALL_HINT: &str = "install Helm 3.12 or later, or Helm 4, and put it on the PATH";
+
+pub(crate) struct Program {
+    host: Host,
+    chosen: Option<PathBuf>,
+    version: OnceCell<Version>,
+}
+
+/// One run of helm.
+pub(crate) struct Invocation<'a> {
+    pub(crate) command: &'a str,
+    pub(crate) flags: Vec<String>,
+    pub(crate) operands: Vec<OsString>,
+    pub(crate) stdin: String,
+    /// Without one, helm is given an empty file, so that it finds no ambient cluster.
+    pub(crate) kubeconfig: Option<&'a str>,
+    pub(crate) limit: Duration,
+}
+
+impl<'a> Invocation<'a> {
+    pub(crate) fn new(command: &'a str) -> Self {
+        Self {
+            command,
+            flags: Vec::new(),
+            operands: Vec::new(),
+            stdin: String::new(),
+            kubeconfig: None,
+            limit: Duration::from_secs(5 * 60),
+        }
+    }
+}
+
+impl Program {
+    pub(crate) fn new(host: Host, chosen: Option<PathBuf>) -> Self {
+        Self { host, chosen, version: OnceCell::new() }
+    }
+
+    pub(crate) fn locate(&self) -> Result<PathBuf, Diagnostic> {
+        let missing =
+            |detail: String| Diagnostic::error("helm is missing").detail(detail).hint(INSTALL_HINT);
+        match &self.chosen {
+            Some(path) if path.is_file() => Ok(path.clone()),
+            Some(path) => Err(missing(format!("There is no {}.", path.display()))),
+            None => std::env::split_paths(self.host.var("PATH").unwrap_or_default())
+                .filter(|folder| folder.is_absolute())
+                .map(|folder| folder.join("helm").with_extension(std::env::consts::EXE_EXTENSION))
+                .find(|path| path.is_file())
+                .ok_or_else(|| missing("`helm_release` needs the `helm` program.".to_owned())),
+        }
+    }
+
+    /// Fails for a helm that is too old.
+    pub(crate) async fn version(&self) -> Result<&Version, Diagnostic> {
+        let ask = || async {
+            let flags = vec!["--template={{.Version}}".to_owned()];
+            let said = self.run(Invocation { flags, ..Invocation::new("version") }).await?;
+            parse_version(said.trim()).filter(|version| *version >= OLDEST).ok_or_else(|| {
+                Diagnostic::error("unsupported helm version")
+                    .detail(format!("It calls itself {:?}.", said.trim()))
+                    .hint(INSTALL_HINT)
+            })
+        };
+        self.version.get_or_try_init(ask).await
+    }
+
+    /// What helm printed. The detail of a failure is helm's own words, which may quote values.
+    pub(crate) async fn run(&self, invocation: Invocation<'_>) -> Result<String, Diagnostic> {
+        let Invocation { command, flags, operands, stdin, kubeconfig, limit } = invocation;
+        let cannot_run =
+            |error: std::io::Error| Diagnostic::error("cannot run helm").caused_by(&error);
+        let scratch = Scratch::new()?;
+        let mut child = Command::new(self.locate()?)
+            .env_clear()
+            .envs(self.host.env.iter().filter(|(name, _)| !redirects_helm(name)))
+            .env(
+                "KUBECONFIG",
+                scratch.write("kubeconfig", kubeconfig.unwrap_or_default().as_bytes())?,
+            )
+            .env("KUBECACHEDIR", scratch.path())
+            .arg(command)
+            .args(flags)
+            .arg("--")
+            .args(operands)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .map_err(cannot_run)?;
+        let pipe = child.stdin.take();
+        let feed = async move {
+            if let Some(mut pipe) = pipe {
+                // If helm stops reading, its exit status tells why.
+                pipe.write_all(stdin.as_bytes()).await.ok();
+            }
+        };
+        let finish = async { tokio::join!(feed, child.wait_with_output()).1 };
+        let failed =
+            |detail: String| Diagnostic::error(format!("helm {command} failed")).detail(detail);
+        let output = tokio::time::timeout(limit, finish)
+            .await
+            .map_err(|_| failed(format!("It was stopped after {} seconds.", limit.as_secs())))?
+            .map_err(cannot_run)?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(failed(complaint(&said).map_or_else(|| output.status.to_string(), str::to_owned)))
+    }
+}
+
+/// Whether a variable would send helm to another cluster, namespace or store, or make it print values.
+fn redirects_helm(variable: &str) -> bool {
+    variable.starts_with("HELM_KUBE")
+        || matches!(variable, "KUBECONFIG" | "HELM_NAMESPACE" | "HELM_DRIVER" | "HELM_DEBUG")
+}
+
+/// The error in what helm wrote, without the warnings before it and the advice after it.
+fn complaint(stderr: &str) -> Option<&str> {
+    let error = match stderr.strip_prefix("Error: ") {
+        Some(error) => error,
+        None => stderr.split_once("\nError: ").map_or(stderr, |(_, error)| error),
+    };
+    error.split("\n\nUse --debug").next().map(str::trim).filter(|error| !error.is_empty())
+}
+
+/// A folder that only this user can enter, removed when dropped.
+pub(crate) struct Scratch(TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Result<Self, Diagnostic> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        builder.prefix("hullform-helm-").tempdir().map(Self).map_err(cannot_write)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: &[u8]) -> Result<PathBuf, Diagnostic> {
+        let path = self.path().join(name);
+        write_private(&path, contents).map_err(cannot_write)?;
+        Ok(path)
+    }
+}
+
+/// Writes a whole file or none of it, readable by this user alone.
+pub(crate) fn write_private(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    std::io::Write::write_all(&mut file, contents)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn cannot_write(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error("cannot write a temporary file").caused_by(&error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_error_is_kept() {
+        let stderr = "level=WARN msg=\"Error: no\"\nError: bad\nchart\n\nUse --debug flag to see\n";
+        assert_eq!(complaint(stderr), Some("bad\nchart"));
+        assert_eq!(complaint("\n"), None);
+    }
+}

@@ -1,0 +1,138 @@
+//! The arguments of `helm_release`.
+
+use std::time::Duration;
+
+use hullform_kubernetes::text::{is_dns_label, secrets_in};
+use hullform_model::schema::{Attribute, Block, NestedBlock};
+use hullform_model::{Diagnostic, Diagnostics, Type, Value};
+
+use crate::chart::Source;
+use crate::values::Values;
+
+const LONGEST_NAME: usize = 53;
+
+pub(crate) fn block() -> Block {
+    let text = || Attribute::optional(Type::String);
+    let set = |value| {
+        Block::new().attribute("name", Attribute::required(Type::String)).attribute("value", value)
+    };
+    let blocks = |block| NestedBlock::list(block).assignable();
+    let secret = Attribute::required(Type::String).sensitive();
+    Block::new()
+        .attribute("name", Attribute::required(Type::String))
+        .attribute("namespace", Attribute::defaulted("default"))
+        .attribute("create_namespace", Attribute::defaulted(false))
+        .attribute("repository", text())
+        .attribute("chart", Attribute::required(Type::String))
+        .attribute("version", Attribute::optional_computed(Type::String))
+        .attribute("values", Attribute::optional(Type::Dynamic))
+        .block("set", blocks(set(text()).attribute("type", text())))
+        .block("set_list", blocks(set(Attribute::required(Type::list(Type::String)))))
+        .block("set_sensitive", blocks(set(secret).attribute("type", text())))
+        .attribute("wait", Attribute::defaulted(true))
+        .attribute("wait_for_jobs", Attribute::defaulted(false))
+        .attribute("timeout", Attribute::defaulted(300_i64))
+        .attribute("atomic", Attribute::defaulted(false))
+        .attribute("cleanup_on_fail", Attribute::defaulted(false))
+        .attribute("skip_crds", Attribute::defaulted(false))
+        .attribute("take_ownership", Attribute::defaulted(false))
+        .attribute("disable_webhooks", Attribute::defaulted(false))
+        .attribute("disable_openapi_validation", Attribute::defaulted(false))
+        .attribute("max_history", Attribute::defaulted(0_i64))
+        .attribute("description", text())
+        .attribute("id", Attribute::computed(Type::String))
+        .attribute("status", Attribute::computed(Type::String))
+        .attribute("metadata", Attribute::computed(metadata_type()))
+}
+
+pub(super) fn metadata_type() -> Type {
+    let texts =
+        ["name", "namespace", "chart", "version", "app_version"].map(|name| (name, Type::String));
+    Type::object(texts.into_iter().chain([("revision", Type::Number)]))
+}
+
+pub(crate) fn validate(config: &Value) -> Diagnostics {
+    let mut problems = Diagnostics::new();
+    let mut demand = |argument: &str, rule: &str, holds: &dyn Fn(&Value) -> bool| {
+        let value = config.get(argument);
+        if !value.is_null() && !value.is_unknown() && !holds(value) {
+            let detail = format!("`{argument}` must be {rule}.");
+            problems.push(Diagnostic::error("invalid value").detail(detail).argument(argument));
+        }
+    };
+    let is_count = |value: &Value, least| {
+        value.as_i64().is_some_and(|n| (least..=i32::MAX.into()).contains(&n))
+    };
+    demand("name", "at most 53 lower-case letters, digits, and inner hyphens and dots", &|name| {
+        name.as_str().is_some_and(is_release_name)
+    });
+    demand("namespace", "at most 63 lower-case letters, digits and inner hyphens", &|name| {
+        name.as_str().is_some_and(is_dns_label)
+    });
+    demand("chart", "a name, a path or a URL", &|chart| chart.as_str() != Some(""));
+    demand("timeout", "a positive whole number of seconds", &|value| is_count(value, 1));
+    demand("max_history", "a whole number, or 0 for no limit", &|value| is_count(value, 0));
+    problems.keep(Release(config).source());
+    problems.keep(Values::of(config));
+    problems
+}
+
+pub(super) fn is_release_name(name: &str) -> bool {
+    name.len() <= LONGEST_NAME && name.split('.').all(is_dns_label)
+}
+
+/// A value of [`block`], any part of which may be unknown.
+#[derive(Clone, Copy)]
+pub(super) struct Release<'a>(pub(super) &'a Value);
+
+impl<'a> Release<'a> {
+    pub(super) fn text(self, argument: &str) -> Option<&'a str> {
+        self.0.get(argument).as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn is_on(self, argument: &str) -> bool {
+        self.0.get(argument).as_bool() == Some(true)
+    }
+
+    pub(super) fn name(self) -> &'a str {
+        self.text("name").unwrap_or_default()
+    }
+
+    pub(super) fn namespace(self) -> &'a str {
+        self.text("namespace").unwrap_or_default()
+    }
+
+    /// `namespace/name`, which is also what `import` takes.
+    pub(super) fn qualified_name(self) -> Option<String> {
+        Some(format!("{}/{}", self.text("namespace")?, self.text("name")?))
+    }
+
+    pub(super) fn identity(self, host: &str) -> Option<String> {
+        Some(format!("{host}#helm/{}", self.qualified_name()?))
+    }
+
+    /// What helm allows for each hook and for its wait.
+    pub(super) fn timeout(self) -> Duration {
+        Duration::from_secs(self.0.get("timeout").as_i64().unwrap_or_default().unsigned_abs())
+    }
+
+    /// `None` while it is unknown.
+    pub(super) fn source(self) -> Result<Option<Source>, Diagnostic> {
+        let chart = self.text("chart").filter(|_| !self.0.get("repository").is_unknown());
+        chart.map(|chart| Source::parse(self.text("repository"), chart)).transpose()
+    }
+
+    /// What must not be repeated from helm's output.
+    pub(super) fn secrets(self) -> Vec<String> {
+        let mut secrets = secrets_in(&block().mark_sensitive(self.0.clone()));
+        // helm quotes one value at a time, and never a whole document.
+        let documents = self
+            .0
+            .get("values")
+            .secrets()
+            .into_iter()
+            .filter_map(|text| crate::yaml::parse(&text).ok());
+        secrets.extend(documents.flat_map(|json| secrets_in(&Value::from_json(&json).sensitive())));
+        secrets
+    }
+}

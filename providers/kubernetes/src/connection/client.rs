@@ -1,0 +1,110 @@
+//! From a kubeconfig to a connected cluster.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use hullform_model::Diagnostic;
+use hullform_model::host::Host;
+use kube::config::{ExecInteractiveMode, KubeConfigOptions, Kubeconfig};
+use url::Url;
+
+use super::settings::unusable;
+use crate::cluster::Cloud;
+use crate::{ApiError, Cluster};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// `managed` is the cluster's ID, with the cloud that knows it.
+pub(super) async fn connect(
+    host: &Host,
+    mut kubeconfig: Kubeconfig,
+    managed: Option<(String, Cloud)>,
+) -> Result<Cluster, Diagnostic> {
+    let server = server_url(&kubeconfig)?;
+    host.may_reach(&server)?;
+    let proxy = current_cluster(&kubeconfig)?.proxy_url.as_deref().map(parse_url).transpose()?;
+    proxy.iter().try_for_each(|proxy| host.may_reach(proxy))?;
+
+    // Steps run side by side under a progress display, so a plugin has no terminal to ask on.
+    let users = kubeconfig.auth_infos.iter_mut().filter_map(|user| user.auth_info.as_mut());
+    for exec in users.filter_map(|user| user.exec.as_mut()) {
+        exec.interactive_mode = Some(ExecInteractiveMode::Never);
+    }
+    let text = serde_json::to_string(&kubeconfig)
+        .map_err(|error| Diagnostic::error("unusable kubeconfig").caused_by(&error))?;
+
+    let mut config =
+        kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+            .await
+            .map_err(unusable)?;
+    config.connect_timeout = Some(CONNECT_TIMEOUT);
+    // kube's retries can take minutes, and report no progress.
+    config.default_retry = false;
+    if proxy.is_none() && is_loopback(&server) {
+        config.proxy_url = None;
+    }
+    if let Some(exec) = &mut config.auth_info.exec {
+        let variable = |(name, value): (&String, &String)| {
+            HashMap::from([("name".to_owned(), name.clone()), ("value".to_owned(), value.clone())])
+        };
+        let own = exec.env.take().unwrap_or_default();
+        exec.env = Some(host.env.iter().map(variable).chain(own).collect());
+    }
+
+    // Building a client runs the exec plugin, which blocks.
+    let client =
+        tokio::task::spawn_blocking(|| kube::Client::try_from(config).map_err(ApiError::from))
+            .await
+            .map_err(|error| {
+                Diagnostic::error("cannot make a Kubernetes client").caused_by(&error)
+            })??;
+    let (name, cloud) = managed.unzip();
+    let name = name.unwrap_or_else(|| host_name(&server));
+    Cluster::open(client, text, name, cloud).await.map_err(|error| {
+        let detail = format!("{}: {error}", host_name(&server));
+        Diagnostic::from(error).detail(detail)
+    })
+}
+
+pub(super) fn server_url(kubeconfig: &Kubeconfig) -> Result<Url, Diagnostic> {
+    parse_url(current_cluster(kubeconfig)?.server.as_deref().unwrap_or_default())
+}
+
+/// How the target of a cluster that no cloud manages is named. It leaves out any password.
+pub(super) fn host_name(server: &Url) -> String {
+    format!("{}{}", server.origin().ascii_serialization(), server.path().trim_end_matches('/'))
+}
+
+fn current_cluster(kubeconfig: &Kubeconfig) -> Result<&kube::config::Cluster, Diagnostic> {
+    let problem = |detail: String| Diagnostic::error("unusable kubeconfig").detail(detail);
+    let name = kubeconfig.current_context.as_deref().ok_or_else(|| {
+        problem("It has no current context.".to_owned()).hint("choose one with `config_context`")
+    })?;
+    let contexts = || kubeconfig.contexts.iter();
+    let context = contexts().find(|c| c.name == name).and_then(|c| c.context.as_ref());
+    let context = context.ok_or_else(|| {
+        problem(format!("It has no context {name:?}.")).suggest(name, contexts().map(|c| &c.name))
+    })?;
+    let cluster = kubeconfig.clusters.iter().find(|cluster| cluster.name == context.cluster);
+    cluster
+        .and_then(|named| named.cluster.as_ref())
+        .ok_or_else(|| problem(format!("It has no cluster {:?}.", context.cluster)))
+}
+
+fn parse_url(text: &str) -> Result<Url, Diagnostic> {
+    let invalid = Diagnostic::error("invalid cluster address");
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Ok(_) => Err(invalid.detail("It must start with https:// or http://.")),
+        Err(error) => Err(invalid.caused_by(&error)),
+    }
+}
+
+/// kubectl and helm never send these through the environment's proxy.
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(url::Host::Domain("localhost")),
+    }
+}

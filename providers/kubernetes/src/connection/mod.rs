@@ -1,0 +1,187 @@
+//! Which cluster a session means, and reaching it. Nothing falls back to an ambient kubeconfig.
+
+mod client;
+mod settings;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use hullform_model::host::Host;
+use hullform_model::provider::{
+    Configuration, ManagedClusters, Note, NoteKind, Object, Replacement, Subject,
+};
+use hullform_model::{Diagnostic, Value};
+use tokio::sync::{Mutex, OnceCell};
+
+use self::client::{connect, host_name, server_url};
+pub use self::settings::connection_block;
+use self::settings::{Form, Settings, parse_kubeconfig};
+use crate::Cluster;
+use crate::cluster::Cloud;
+
+/// A failure is kept too, so that a hundred objects do not each wait for a dead server.
+type Connection = Result<Arc<Cluster>, Diagnostic>;
+
+/// The connections of one session, each made on first use.
+pub struct Connector {
+    host: Host,
+    cloud: Cloud,
+    settings: Option<Settings>,
+    offline: bool,
+    /// Through credentials that the settings hold.
+    written: OnceCell<Connection>,
+    /// Through credentials that the cloud hands out, by cluster ID.
+    managed: Mutex<HashMap<String, Connection>>,
+}
+
+impl Connector {
+    /// `settings` is a value of [`connection_block`].
+    pub fn new(
+        host: Host,
+        clusters: Arc<dyn ManagedClusters>,
+        configuration: &Configuration,
+        settings: &Value,
+    ) -> Result<Self, Diagnostic> {
+        let config = configuration.borrowed.get(clusters.provider()).cloned();
+        Ok(Self {
+            host,
+            cloud: Cloud { clusters, config: config.unwrap_or(Value::NULL) },
+            settings: Settings::parse(settings)?,
+            offline: configuration.offline,
+            written: OnceCell::new(),
+            managed: Mutex::default(),
+        })
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.offline
+    }
+
+    fn settings(&self) -> Result<&Settings, Diagnostic> {
+        self.settings.as_ref().ok_or_else(|| {
+            Diagnostic::error("no cluster is configured")
+                .detail("Neither KUBECONFIG nor ~/.kube/config is used unless you name it.")
+                .hint("set `cluster_id`, `config_path`, `kubeconfig` or `host` in `provider \"kubernetes\"`")
+        })
+    }
+
+    /// Checks what can be checked without connecting.
+    pub fn ready(&self) -> Result<(), Diagnostic> {
+        let settings = self.settings()?;
+        if settings.form == Form::Managed || settings.is_cluster_unknown() {
+            return Ok(());
+        }
+        self.host.may_reach(&server_url(&settings.kubeconfig(&self.host)?)?)
+    }
+
+    /// The configured cluster, as links name it.
+    pub fn subject(&self) -> Result<Subject, Diagnostic> {
+        Ok(self.settings()?.subject().unwrap_or_else(|| Subject::Named("a new cluster".to_owned())))
+    }
+
+    /// The configured cluster as a target names it, if that is known.
+    pub fn host(&self) -> Option<String> {
+        let settings = self.settings.as_ref().filter(|settings| !settings.is_cluster_unknown())?;
+        settings
+            .managed_id()
+            .or_else(|| Some(host_name(&server_url(&settings.kubeconfig(&self.host).ok()?).ok()?)))
+    }
+
+    /// The configured cluster, to write to.
+    pub async fn current(&self) -> Connection {
+        self.configured().await?.ok_or_else(|| {
+            Diagnostic::error("the cluster does not exist")
+                .detail(format!("There is no {}.", self.host().unwrap_or_default()))
+        })
+    }
+
+    /// The configured cluster, for a plan to ask. Otherwise, the note that says why it cannot.
+    pub async fn for_plan(&self) -> Result<Arc<Cluster>, Note> {
+        let why = if self.offline {
+            "the plan is offline".to_owned()
+        } else if !self.settings.as_ref().is_some_and(Settings::is_known) {
+            "it is known only after apply".to_owned()
+        } else {
+            match self.configured().await {
+                Ok(Some(cluster)) => return Ok(cluster),
+                Ok(None) => "it does not exist yet".to_owned(),
+                Err(error) => error.to_string(),
+            }
+        };
+        Err(Note::new(NoteKind::Unchecked, format!("not checked against the cluster: {why}")))
+    }
+
+    /// The cluster that holds `object`. `None` if that is certainly gone, and the object with it.
+    pub async fn holder(&self, object: &Object) -> Result<Option<Arc<Cluster>>, Diagnostic> {
+        let Some(target) = &object.target else { return self.configured().await };
+        let is_it = |cluster: &Arc<Cluster>| cluster.target().incarnation == target.incarnation;
+        if !target.host.contains("://") {
+            return Ok(self.managed(&target.host).await?.filter(is_it));
+        }
+        let cluster = self.current().await?;
+        if is_it(&cluster) {
+            return Ok(Some(cluster));
+        }
+        Err(Diagnostic::error("this is another cluster")
+            .detail(format!(
+                "The object was made in {} (kube-system UID {}), but the provider now reaches {} ({}).",
+                target.host,
+                target.incarnation,
+                cluster.target().host,
+                cluster.target().incarnation,
+            ))
+            .hint("point the provider at the first cluster or, if that is gone, use `hullform state rm`"))
+    }
+
+    /// Why `prior` must be made again in another cluster, if it must.
+    pub async fn relocation(&self, prior: &Object) -> Option<Replacement> {
+        let (target, settings) = (prior.target.as_ref()?, self.settings.as_ref()?);
+        let because = |reason: &str| Some(Replacement { path: None, reason: reason.to_owned() });
+        if settings.is_cluster_unknown() {
+            return because("its cluster is being replaced");
+        }
+        if self.host()? == target.host {
+            return None;
+        }
+        // One cluster has many names: its ID, and each address of its API server.
+        match self.for_plan().await {
+            Ok(cluster) if cluster.target().incarnation == target.incarnation => None,
+            Err(_) if settings.managed_id().is_none() || target.host.contains("://") => None,
+            _ => because("the provider now names another cluster"),
+        }
+    }
+
+    async fn configured(&self) -> Result<Option<Arc<Cluster>>, Diagnostic> {
+        let settings = self.settings()?;
+        if !settings.is_known() {
+            return Err(Diagnostic::error("the cluster is not known yet").detail(format!(
+                "The settings around `{}` are known only after apply.",
+                settings.argument
+            )));
+        }
+        let id = settings.managed_id();
+        if let (Form::Managed, Some(id)) = (settings.form, &id) {
+            return self.managed(id).await;
+        }
+        let open = || async {
+            let managed = id.map(|id| (id, self.cloud.clone()));
+            connect(&self.host, settings.kubeconfig(&self.host)?, managed).await.map(Arc::new)
+        };
+        self.written.get_or_init(open).await.clone().map(Some)
+    }
+
+    async fn managed(&self, id: &str) -> Result<Option<Arc<Cluster>>, Diagnostic> {
+        let mut connections = self.managed.lock().await;
+        if let Some(connection) = connections.get(id) {
+            return connection.clone().map(Some);
+        }
+        // That a cluster is absent is not kept, since this run may create it.
+        let Some(text) = self.cloud.clusters.kubeconfig(&self.cloud.config, id).await? else {
+            return Ok(None);
+        };
+        let managed = Some((id.to_owned(), self.cloud.clone()));
+        let connection = connect(&self.host, parse_kubeconfig(&text)?, managed).await.map(Arc::new);
+        connections.insert(id.to_owned(), connection.clone());
+        connection.map(Some)
+    }
+}

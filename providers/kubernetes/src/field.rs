@@ -1,0 +1,71 @@
+//! Fields of a manifest, by path.
+
+use std::sync::LazyLock;
+
+use hullform_model::{Json, Path, PathStep, Value};
+use regex::Regex;
+
+/// The path that is spelt by keys with dots between them.
+pub fn field_path(dotted: &str) -> Path {
+    dotted.split('.').fold(Path::default(), Path::key)
+}
+
+/// `value` without its null entries and the objects that leaves empty. Null, if nothing is left.
+pub fn prune(value: &Value) -> Value {
+    let Some(entries) = value.entries() else { return value.clone() };
+    let pruned = entries.iter().map(|(key, entry)| (key.clone(), prune(entry)));
+    let kept: Vec<_> = pruned.filter(|(_, entry)| !entry.is_null()).collect();
+    if kept.is_empty() { Value::NULL } else { Value::object(kept).marked(value.marks()) }
+}
+
+/// Reads a path as users write it: `status.ports[0].name`, `metadata.labels["a.b/c"]`.
+pub(crate) fn parse_path(text: &str) -> Option<Path> {
+    static STEP: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"^(?:\.([^.\[\]"]+)|\["([^"]*)"\]|\[([0-9]+)\])"#).ok());
+    let dotted = format!(".{text}");
+    let (mut rest, mut path) = (dotted.as_str(), Path::default());
+    while !rest.is_empty() {
+        let step = STEP.as_ref()?.captures(rest)?;
+        path = match step.get(1).or_else(|| step.get(2)) {
+            Some(key) => path.key(key.as_str()),
+            None => path.index(step.get(3)?.as_str().parse().ok()?),
+        };
+        rest = &rest[step.get(0)?.end()..];
+    }
+    Some(path)
+}
+
+/// The part of `json` at `path`, or null.
+pub(crate) fn json_at<'a>(json: &'a Json, path: &Path) -> &'a Json {
+    path.0.iter().fold(json, |json, step| match step {
+        PathStep::Key(key) => &json[key],
+        PathStep::Index(index) => &json[*index],
+    })
+}
+
+/// The items of an array. Anything else has none.
+pub(crate) fn items(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn written_paths() {
+        let expected = Path::attribute("a").index(2).key("b.c/d").key("e");
+        assert_eq!(parse_path(r#"a[2]["b.c/d"].e"#), Some(expected));
+        for bad in ["", "a..b", "a[", "a[x]", "a."] {
+            assert_eq!(parse_path(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn pruning_removes_what_nulls_leave_empty() {
+        let object = Value::from_json(&json!({"a": {"b": "x"}, "c": {"d": null}}));
+        assert_eq!(prune(&object).to_json(), json!({"a": {"b": "x"}}));
+    }
+}

@@ -1,0 +1,138 @@
+//! Reading, planning, writing and deleting an object, the same way for every resource type.
+
+mod delete;
+mod import;
+mod plan;
+mod read;
+mod step;
+mod write;
+
+use std::time::Duration;
+
+use hullform_model::provider::Object;
+use hullform_model::schema::{Attribute, Block, NestedBlock};
+use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::poll::parse_duration;
+use crate::readiness::{self, Readiness};
+use crate::{Cluster, Connector, KindRules, ObjectRef, Platforms, Poll, ResourceType};
+
+const OPERATIONS: [&str; 3] = ["create", "update", "delete"];
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
+pub(crate) struct Lifecycle<'a> {
+    pub(crate) ty: &'a dyn ResourceType,
+    pub(crate) connector: &'a Connector,
+    pub(crate) platforms: &'a Platforms,
+}
+
+/// What [`Object::private`] holds.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Memo {
+    /// A digest of the declared fields as the server returned them from our last write.
+    /// However it or a webhook respelt them, that is not drift.
+    accepted: Option<String>,
+    /// It was written and has never been ready.
+    unready: bool,
+    /// Completes "replaced because …" for an object that is partly deleted.
+    departing: Option<String>,
+}
+
+impl Memo {
+    fn of(object: &Object) -> Self {
+        Self::deserialize(&object.private).unwrap_or_default()
+    }
+}
+
+/// The type's own block, and what every type has.
+pub(crate) fn block(ty: &dyn ResourceType) -> Block {
+    let timeout = |block: Block, name| block.attribute(name, Attribute::optional(Type::String));
+    let field_manager = Block::new()
+        .attribute("name", Attribute::optional(Type::String))
+        .attribute("force_conflicts", Attribute::optional(Type::Bool));
+    ty.block()
+        .block("timeouts", NestedBlock::single(OPERATIONS.into_iter().fold(Block::new(), timeout)))
+        .block("field_manager", NestedBlock::at_most_one(field_manager))
+}
+
+pub(crate) fn validate(
+    ty: &dyn ResourceType,
+    platforms: &Platforms,
+    config: &Value,
+) -> Diagnostics {
+    let mut problems = ty.validate(config);
+    for operation in OPERATIONS {
+        problems.keep(written_timeout(config, operation));
+    }
+    let manifest = ty.manifest(config);
+    if let Some(rules) = platforms.rules_for(&manifest) {
+        problems.extend(rules.validate(&manifest).map(|mut problem| {
+            problem.path = problem.path.as_ref().and_then(|field| ty.argument(field));
+            problem
+        }));
+    }
+    problems
+}
+
+fn written_timeout(value: &Value, operation: &str) -> Result<Option<Duration>, Diagnostic> {
+    let path = Path::attribute("timeouts").key(operation);
+    let Some(text) = value.at(&path).as_str() else { return Ok(None) };
+    let invalid = Diagnostic::error("invalid duration").hint("write it like \"90s\" or \"1h30m\"");
+    parse_duration(text).map(Some).ok_or_else(|| invalid.path(path))
+}
+
+fn incomplete() -> Diagnostic {
+    Diagnostic::error("incomplete manifest")
+        .detail("It needs an `apiVersion`, a `kind` and a `metadata.name`.")
+}
+
+fn is_terminating(live: &Json) -> bool {
+    !live["metadata"]["deletionTimestamp"].is_null()
+}
+
+impl Lifecycle<'_> {
+    fn rules(&self, object: &ObjectRef) -> Option<&dyn KindRules> {
+        self.platforms.rules(&object.api_version, &object.kind)
+    }
+
+    fn stored_ref(&self, stored: &Object) -> Result<ObjectRef, Diagnostic> {
+        ObjectRef::of(&self.ty.manifest(&stored.value).to_json()).ok_or_else(incomplete)
+    }
+
+    fn poll(&self, value: &Value, object: &ObjectRef, operation: &str) -> Result<Poll, Diagnostic> {
+        let default = || self.rules(object).map_or(DEFAULT_TIMEOUT, KindRules::timeout);
+        Ok(Poll::new(written_timeout(value, operation)?.unwrap_or_else(default)))
+    }
+
+    fn readiness(&self, value: &Value, object: &ObjectRef, live: &Json) -> Readiness {
+        let by_kind = match self.rules(object) {
+            Some(rules) => rules.readiness(live),
+            None if object.is_crd() => readiness::established(live),
+            None => Readiness::Ready,
+        };
+        by_kind.and(|| self.ty.readiness(value, live))
+    }
+
+    async fn remains(
+        &self,
+        cluster: &Cluster,
+        object: &ObjectRef,
+    ) -> Result<Vec<String>, Diagnostic> {
+        match self.rules(object) {
+            Some(rules) => rules.remains(cluster, object).await,
+            None => Ok(Vec::new()),
+        }
+    }
+
+    fn record(&self, cluster: &Cluster, object: &ObjectRef, value: Value, memo: Memo) -> Object {
+        Object {
+            value: self.ty.marked(value),
+            private: json!(memo),
+            identity: Some(object.identity(&cluster.target().host)),
+            target: Some(cluster.target().clone()),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Naming one object in a cluster.
+
+use std::fmt;
+
+use hullform_model::Json;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectRef {
+    pub api_version: String,
+    pub kind: String,
+    /// As written. Without one, an object of a namespaced kind is in `default`.
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl ObjectRef {
+    pub fn new(api_version: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
+        Self {
+            api_version: api_version.to_owned(),
+            kind: kind.to_owned(),
+            namespace: namespace.filter(|namespace| !namespace.is_empty()).map(str::to_owned),
+            name: name.to_owned(),
+        }
+    }
+
+    pub fn of(manifest: &Json) -> Option<Self> {
+        let metadata = &manifest["metadata"];
+        Some(Self::new(
+            manifest["apiVersion"].as_str()?,
+            manifest["kind"].as_str()?,
+            metadata["namespace"].as_str(),
+            metadata["name"].as_str()?,
+        ))
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    /// Such as `kaito.sh/Workspace`.
+    pub fn group_kind(&self) -> String {
+        format!("{}/{}", self.group(), self.kind)
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.group() == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
+    }
+
+    pub fn namespace_or_default(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+
+    /// `namespace/name`, or the name alone.
+    pub fn qualified_name(&self) -> String {
+        match &self.namespace {
+            Some(namespace) => format!("{namespace}/{}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    /// The same for every spelling of this object in the cluster at `host`, whatever its version.
+    pub fn identity(&self, host: &str) -> String {
+        format!("{host}#{}/{}/{}", self.group_kind(), self.namespace_or_default(), self.name)
+    }
+}
+
+pub(crate) fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+impl fmt::Display for ObjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.qualified_name())
+    }
+}

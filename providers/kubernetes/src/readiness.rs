@@ -1,0 +1,164 @@
+//! Whether an object is usable yet: pure predicates, and the reasons that pods give.
+
+use hullform_model::Json;
+
+use crate::field::items;
+use crate::{Cluster, ObjectRef};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Readiness {
+    Ready,
+    /// What it is waiting for.
+    Pending(String),
+    /// Why waiting longer cannot help.
+    Failed(String),
+}
+
+impl Readiness {
+    /// This verdict, or the next one if this is `Ready`.
+    #[must_use]
+    pub fn and(self, next: impl FnOnce() -> Self) -> Self {
+        if self == Self::Ready { next() } else { self }
+    }
+}
+
+/// One entry of `status.conditions`.
+#[derive(Clone, Copy, Debug)]
+pub struct Condition<'a>(&'a Json);
+
+impl<'a> Condition<'a> {
+    /// A condition that describes an earlier generation of the object is not found.
+    pub fn find(object: &'a Json, kind: &str) -> Option<Self> {
+        let generation = object["metadata"]["generation"].as_i64().unwrap_or(0);
+        let is_current =
+            |c: &&Json| c["observedGeneration"].as_i64().is_none_or(|g| g >= generation);
+        let conditions = items(&object["status"]["conditions"]).iter();
+        conditions.filter(is_current).find(|c| c["type"] == kind).map(Self)
+    }
+
+    pub fn is(&self, status: &str) -> bool {
+        self.0["status"].as_str().is_some_and(|actual| actual.eq_ignore_ascii_case(status))
+    }
+
+    pub fn reason(&self) -> &'a str {
+        self.0["reason"].as_str().unwrap_or_default()
+    }
+
+    /// Such as `Launched is Unknown: LaunchFailed: quota exceeded`.
+    pub fn describe(&self) -> String {
+        let text = |field: &str| self.0[field].as_str().unwrap_or_default();
+        explained(format!("{} is {}", text("type"), text("status")), self.0)
+    }
+}
+
+/// `headline`, followed by the reason and the message of `status`, where it has them.
+fn explained(headline: String, status: &Json) -> String {
+    let parts = ["reason", "message"].into_iter().filter_map(|field| status[field].as_str());
+    parts.filter(|part| !part.is_empty()).fold(headline, |text, part| format!("{text}: {part}"))
+}
+
+/// Ready once the condition `kind` has `status`.
+pub fn condition(object: &Json, kind: &str, status: &str) -> Readiness {
+    match Condition::find(object, kind) {
+        Some(found) if found.is(status) => Readiness::Ready,
+        Some(found) => Readiness::Pending(found.describe()),
+        None => Readiness::Pending(format!("{kind} is not reported yet")),
+    }
+}
+
+/// Ready once a CRD is served.
+pub fn established(crd: &Json) -> Readiness {
+    match Condition::find(crd, "NamesAccepted") {
+        Some(names) if names.is("False") => Readiness::Failed(names.describe()),
+        _ => condition(crd, "Established", "True"),
+    }
+}
+
+pub fn has_rollout(kind: &str) -> bool {
+    matches!(kind, "Deployment" | "StatefulSet" | "DaemonSet")
+}
+
+/// Ready once every pod of a Deployment, StatefulSet or DaemonSet is current and available.
+pub fn rollout(workload: &Json) -> Readiness {
+    let count = |field: &str| workload["status"][field].as_i64().unwrap_or(0);
+    let replicas = workload["spec"]["replicas"].as_i64().unwrap_or(1);
+    if count("observedGeneration") < workload["metadata"]["generation"].as_i64().unwrap_or(0) {
+        return Readiness::Pending("its controller has not seen the change yet".to_owned());
+    }
+    let (wanted, updated, available) = if workload["kind"] == "DaemonSet" {
+        (count("desiredNumberScheduled"), count("updatedNumberScheduled"), count("numberAvailable"))
+    } else {
+        // Pods of the previous version count as available too.
+        let old = count("replicas") - count("updatedReplicas");
+        (replicas, count("updatedReplicas"), count("availableReplicas") - old.max(0))
+    };
+    let ready = updated.min(available).max(0);
+    if ready >= wanted {
+        Readiness::Ready
+    } else {
+        Readiness::Pending(format!("{ready} of {wanted} pods are ready"))
+    }
+}
+
+/// What holds back a pod of `workload`. It only adds to a message, so failing to ask is no error.
+pub async fn pod_trouble(cluster: &Cluster, workload: &Json) -> Option<String> {
+    let labels = workload["spec"]["selector"]["matchLabels"].as_object()?;
+    let pair = |(key, value): (&String, &Json)| Some(format!("{key}={}", value.as_str()?));
+    let selector = labels.iter().filter_map(pair).collect::<Vec<_>>().join(",");
+    let owner = ObjectRef::of(workload)?;
+    let pods =
+        cluster.list("v1", "Pod", Some(owner.namespace_or_default()), &selector).await.ok()?;
+    let refused = || Condition::find(workload, "ReplicaFailure").map(|c| c.describe());
+    pods.iter().find_map(trouble_of).or_else(refused)
+}
+
+fn trouble_of(pod: &Json) -> Option<String> {
+    let headline = format!("pod {}", pod["metadata"]["name"].as_str()?);
+    let containers = ["initContainerStatuses", "containerStatuses"];
+    let mut containers = containers.into_iter().flat_map(|list| items(&pod["status"][list]));
+    let stuck = containers.find_map(|container| {
+        let state = &container["state"];
+        state.get("waiting").or_else(|| state.get("terminated").filter(|end| end["exitCode"] != 0))
+    });
+    let unscheduled =
+        || Condition::find(pod, "PodScheduled").filter(|c| c.is("False")).map(|c| c.0);
+    Some(explained(headline, stuck.or_else(unscheduled)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_stale_condition_does_not_count() {
+        let object = |observed: i64| {
+            json!({"metadata": {"generation": 2}, "status": {"conditions": [
+                {"type": "Ready", "status": "True", "observedGeneration": observed},
+            ]}})
+        };
+        assert_eq!(condition(&object(2), "Ready", "True"), Readiness::Ready);
+        assert_ne!(condition(&object(1), "Ready", "True"), Readiness::Ready);
+    }
+
+    #[test]
+    fn an_old_pod_does_not_finish_a_rollout() {
+        let deployment = |replicas: i64| {
+            json!({"kind": "Deployment", "spec": {"replicas": 1}, "status":
+                {"replicas": replicas, "updatedReplicas": 1, "availableReplicas": 1}})
+        };
+        assert_eq!(rollout(&deployment(2)), Readiness::Pending("0 of 1 pods are ready".into()));
+        assert_eq!(rollout(&deployment(1)), Readiness::Ready);
+    }
+
+    #[test]
+    fn a_pod_says_why_it_is_stuck() {
+        let pod = json!({"metadata": {"name": "a"}, "status": {"containerStatuses": [
+            {"state": {"running": {}}},
+            {"state": {"waiting": {"reason": "CrashLoopBackOff", "message": "no token"}}},
+        ]}});
+        assert_eq!(trouble_of(&pod).unwrap(), "pod a: CrashLoopBackOff: no token");
+        assert_eq!(trouble_of(&json!({"metadata": {"name": "a"}})), None);
+    }
+}
