@@ -1,1 +1,30 @@
 //! Plans and applies changes.
+//!
+//! ```text
+//! files → Project → plan: expand, refresh, diff → link → order → Plan → apply → journal
+//! ```
+//!
+//! The engine knows no provider by name, opens no socket and prints nothing. Its futures share
+//! state without locks, so they run on one thread; the waiting happens in providers.
+
+mod apply;
+mod blocks;
+mod edit;
+mod objects;
+mod plan;
+mod project;
+mod schedule;
+mod secrets;
+mod sessions;
+mod site;
+mod validate;
+
+pub use apply::{ApplyOptions, Event, Outcome, Report, apply, require_consent};
+pub use edit::{forget, rename};
+pub use objects::{decode_object, decode_output};
+pub use plan::{Observed, PlanOptions, observe, plan};
+pub use project::{Project, Variables};
+pub use validate::validate;
+
+#[cfg(test)]
+mod tests;

@@ -208,6 +208,14 @@ impl Diagnostics {
     }
 
     #[must_use]
+    pub fn into_warnings(self) -> Self {
+        self.map(|mut diagnostic| {
+            diagnostic.severity = Severity::Warning;
+            diagnostic
+        })
+    }
+
+    #[must_use]
     pub fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
         self.0.into_iter().map(change).collect()
     }

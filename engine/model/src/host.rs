@@ -45,3 +45,13 @@ impl fmt::Debug for Host {
         f.debug_struct("Host").field("cache_dir", &self.cache_dir).finish_non_exhaustive()
     }
 }
+
+/// The folders that the language can name.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    /// The root module's folder, as an absolute path.
+    pub root: String,
+    /// Where the command was started, before any `-chdir`.
+    pub started_in: String,
+    pub home: Option<String>,
+}

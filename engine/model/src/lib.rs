@@ -7,6 +7,7 @@ pub mod address;
 pub mod diagnostic;
 pub mod host;
 pub mod path;
+pub mod plan;
 pub mod provider;
 pub mod schema;
 pub mod store;
@@ -15,7 +16,7 @@ pub mod value;
 
 pub use address::{
     BlockAddress, InstanceAddress, InstanceKey, Mode, ModulePath, ObjectAddress, ProviderAddress,
-    Resource,
+    Resource, Selector,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 pub use path::{Path, PathStep};

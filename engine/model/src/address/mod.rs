@@ -3,12 +3,14 @@
 //! Addresses are cheap to clone. They become strings only for display and storage, and every
 //! address parses back from its display.
 
+mod selector;
 mod syntax;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use syntax::{AddressError, is_identifier, quote};
+pub use selector::Selector;
+pub use syntax::{AddressError, continues_identifier, is_identifier, quote};
 
 /// Whether a block manages an object or only reads one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,6 +107,12 @@ impl ModulePath {
         let unkeyed =
             |step: &ModuleStep| ModuleStep { name: step.name.clone(), key: InstanceKey::None };
         self.0.iter().map(unkeyed).collect()
+    }
+
+    /// The ancestor that is `depth` calls below the root.
+    #[must_use]
+    pub fn truncated(&self, depth: usize) -> Self {
+        if depth >= self.0.len() { self.clone() } else { Self(self.0[..depth].into()) }
     }
 
     pub fn block(&self, resource: Resource) -> BlockAddress {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
     BlockAddress, InstanceAddress, InstanceKey, Mode, ModulePath, ModuleStep, ObjectAddress,
-    ProviderAddress, Resource,
+    ProviderAddress, Resource, Selector,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +25,7 @@ pub fn is_identifier(text: &str) -> bool {
         && chars.all(continues_identifier)
 }
 
-fn continues_identifier(c: char) -> bool {
+pub fn continues_identifier(c: char) -> bool {
     c == '-' || unicode_ident::is_xid_continue(c)
 }
 
@@ -158,6 +158,16 @@ impl Parser<'_> {
         Ok(InstanceAddress { block: self.block()?, key: self.key()? })
     }
 
+    fn selector(&mut self) -> Parsed<Selector> {
+        let whole = self.rest;
+        let module = self.module()?;
+        if self.rest.is_empty() && !module.is_root() {
+            return Ok(Selector { module, resource: None, key: InstanceKey::None });
+        }
+        self.rest = whole;
+        Ok(self.instance()?.into())
+    }
+
     fn object(&mut self) -> Parsed<ObjectAddress> {
         let instance = self.instance()?;
         if !self.eat(" (deposed ") {
@@ -204,6 +214,7 @@ stored_as_text!(
     BlockAddress => block,
     InstanceAddress => instance,
     ObjectAddress => object,
+    Selector => selector,
     ProviderAddress => provider
 );
 

@@ -28,6 +28,9 @@ pub struct Planned {
     pub replace: Vec<Replacement>,
     /// Why the object needs an update that `value` does not show, such as a failed release.
     pub repair: Option<String>,
+    /// What replacing the object destroys beyond the object itself, as in "everything in the
+    /// cluster". Such a replacement needs the user's explicit consent.
+    pub loss: Option<String>,
     /// Saved with the plan and handed to apply, such as a chart's digest. Never a credential.
     pub private: Json,
     /// The object's [`Object::identity`], if that is known already.
@@ -46,6 +49,7 @@ impl From<Value> for Planned {
             value,
             replace: Vec::new(),
             repair: None,
+            loss: None,
             private: Json::Null,
             identity: None,
             links: Links::default(),

@@ -7,6 +7,7 @@
 mod change;
 mod clusters;
 mod links;
+mod registry;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use change::{
 };
 pub use clusters::{ManagedClusters, NodePool};
 pub use links::{Capability, Links, Need, Subject};
+pub use registry::Providers;
 
 use crate::schema::ProviderSchema;
 use crate::{Diagnostic, Diagnostics, Json, Mode, Value};

@@ -22,7 +22,7 @@ pub use marks::Marks;
 pub use number::Number;
 pub use unknown::{Origin, Piece, Unknown};
 
-use crate::{Path, PathStep, Type};
+use crate::{InstanceKey, Path, PathStep, Type};
 
 pub type Items = Arc<Vec<Value>>;
 pub type Entries = Arc<BTreeMap<String, Value>>;
@@ -164,6 +164,21 @@ impl Value {
 
     pub fn as_unknown(&self) -> Option<&Unknown> {
         if let Data::Unknown(unknown) = &self.data { Some(unknown) } else { None }
+    }
+
+    /// A string as a key, or a whole number from 0 as an index.
+    pub fn as_path_step(&self) -> Option<PathStep> {
+        match self.as_str() {
+            Some(key) => Some(PathStep::Key(key.to_owned())),
+            None => Some(PathStep::Index(self.as_i64()?.try_into().ok()?)),
+        }
+    }
+
+    pub fn as_instance_key(&self) -> Option<InstanceKey> {
+        Some(match self.as_path_step()? {
+            PathStep::Key(name) => InstanceKey::Name(name.into()),
+            PathStep::Index(index) => InstanceKey::Index(index),
+        })
     }
 
     /// The items of a known list, set or tuple.

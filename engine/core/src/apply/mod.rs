@@ -1,0 +1,206 @@
+//! Carrying out a plan.
+//!
+//! A step starts when those before it have succeeded, so a failure stops its dependents and
+//! nothing else. Its intent is durable before its request, and its result before anything follows.
+
+mod conform;
+mod finish;
+mod remote;
+mod start;
+mod steps;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::num::NonZeroUsize;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use hullform_lang::{Stage, World};
+use hullform_model::plan::{Plan, Task, Work};
+use hullform_model::provider::{Object, Planned};
+use hullform_model::store::{Entry, Journal, State};
+use hullform_model::{
+    BlockAddress, Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, Value,
+};
+use tokio::sync::{Mutex, Semaphore};
+
+use crate::Project;
+use crate::schedule::in_order;
+use crate::sessions::Sessions;
+
+pub struct ApplyOptions<'a> {
+    /// How many steps may be writing at once.
+    pub parallelism: NonZeroUsize,
+    /// The replacements that may destroy more than their object.
+    pub allow_loss: &'a [InstanceAddress],
+    /// Once set, no further step starts. Those that are running finish and are recorded.
+    pub stop: &'a AtomicBool,
+    pub observer: &'a (dyn Fn(Event<'_>) + Sync),
+}
+
+/// What happens to a step, which is named by its position in [`Plan::steps`].
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Started {
+        step: usize,
+    },
+    /// What the step is waiting for.
+    Progress {
+        step: usize,
+        status: &'a str,
+    },
+    /// A step that was skipped, or that failed while it was being prepared, never started.
+    Ended {
+        step: usize,
+        outcome: Outcome,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// With every value known, there was nothing to change.
+    Unneeded,
+    Failed,
+    /// A step before it failed, or the run was stopped.
+    Skipped,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    /// For each step. `None` for one that has no work, or if the run never began.
+    pub outcomes: Vec<Option<Outcome>>,
+    pub diagnostics: Diagnostics,
+    /// The state as the journal now has it.
+    pub state: State,
+}
+
+/// `project` is loaded from the plan's files, and `state` is what locking the store gave.
+pub async fn apply(
+    project: &Project,
+    plan: &Plan,
+    state: State,
+    journal: &dyn Journal,
+    options: &ApplyOptions<'_>,
+) -> Report {
+    let setting = project.setting(Stage::Apply, Some(&plan.time));
+    let (world, prior_world) =
+        (project.world(&setting, &plan.variables), project.world(&setting, &plan.variables));
+    let run = Run {
+        project,
+        plan,
+        journal,
+        options,
+        world: &world,
+        prior_world: &prior_world,
+        sessions: Sessions::desired(&world, false),
+        prior_sessions: Sessions::prior(&prior_world),
+        slots: Semaphore::new(options.parallelism.get().min(Semaphore::MAX_PERMITS)),
+        locks: RefCell::default(),
+        state: RefCell::new(state),
+        objects: RefCell::default(),
+        underway: RefCell::default(),
+        deposed: RefCell::default(),
+        unsettled: RefCell::default(),
+        outcomes: RefCell::new(vec![None; plan.steps.len()]),
+        problems: RefCell::default(),
+    };
+    match run.start().await {
+        Ok(()) => {
+            in_order(
+                plan.steps.iter().map(|step| step.after.as_slice()),
+                async |step, unhindered| match &plan.steps[step].work {
+                    Some(work) => run.step(step, work, unhindered).await,
+                    None => unhindered,
+                },
+            )
+            .await;
+            run.finish().await;
+        }
+        Err(problems) => run.report(problems),
+    }
+    Report {
+        outcomes: run.outcomes.take(),
+        diagnostics: run.problems.take().sorted(),
+        state: run.state.take(),
+    }
+}
+
+/// Fails if the plan destroys more than the user has agreed to by name.
+pub fn require_consent(plan: &Plan, allowed: &[InstanceAddress]) -> Result<(), Diagnostics> {
+    let refusals = plan.changes.iter().filter_map(|change| {
+        let address = &change.address.instance;
+        let loss = change.loss.as_ref().filter(|_| !allowed.contains(address))?;
+        let error = Diagnostic::error("this replacement needs explicit consent").about(address);
+        Some(
+            error
+                .detail(format!("It destroys {loss}."))
+                .hint(format!("to go ahead, add '-allow-loss={address}'")),
+        )
+    });
+    refusals.collect::<Diagnostics>().into_result(())
+}
+
+struct Run<'a> {
+    project: &'a Project,
+    plan: &'a Plan,
+    journal: &'a dyn Journal,
+    options: &'a ApplyOptions<'a>,
+    /// The planned values, each replaced by the real one as its step ends.
+    world: &'a World<'a>,
+    /// The values from before the first step, which say where objects are to be deleted.
+    prior_world: &'a World<'a>,
+    sessions: Sessions<'a>,
+    prior_sessions: Sessions<'a>,
+    slots: Semaphore,
+    locks: RefCell<HashMap<String, Rc<Mutex<()>>>>,
+    state: RefCell<State>,
+    /// The state's objects, decoded.
+    objects: RefCell<BTreeMap<ObjectAddress, Object>>,
+    /// By change: the arguments and the plan that its later phases go on with.
+    underway: RefCell<HashMap<usize, Rc<(Value, Planned)>>>,
+    /// By change: where its old object went when the new one took its place.
+    deposed: RefCell<HashMap<usize, ObjectAddress>>,
+    /// Blocks with a step that failed or was skipped, whose values are therefore not final.
+    unsettled: RefCell<HashSet<BlockAddress>>,
+    outcomes: RefCell<Vec<Option<Outcome>>>,
+    problems: RefCell<Diagnostics>,
+}
+
+impl Run<'_> {
+    fn report(&self, problems: impl Into<Diagnostics>) {
+        self.problems.borrow_mut().extend(problems.into());
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.options.stop.load(Ordering::Relaxed)
+    }
+
+    async fn record(&self, entries: Vec<Entry>) -> Result<(), Diagnostic> {
+        if !entries.is_empty() {
+            self.journal.append(entries.clone()).await?;
+            entries.into_iter().for_each(|entry| self.state.borrow_mut().record(entry));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the steps after it may run.
+    async fn step(&self, step: usize, work: &Work, unhindered: bool) -> bool {
+        let address = &self.plan.changes[work.change].address;
+        let outcome = if unhindered && !self.is_stopped() {
+            Box::pin(self.perform(step, work)).await.unwrap_or_else(|problems| {
+                self.report(problems.map(|problem| problem.about(address)));
+                Outcome::Failed
+            })
+        } else {
+            Outcome::Skipped
+        };
+        self.outcomes.borrow_mut()[step] = Some(outcome);
+        (self.options.observer)(Event::Ended { step, outcome });
+        let succeeded = matches!(outcome, Outcome::Done | Outcome::Unneeded);
+        if !succeeded && !matches!(work.task, Task::Delete | Task::Forget) {
+            self.unsettled.borrow_mut().insert(address.instance.block.clone());
+        }
+        succeeded
+    }
+}

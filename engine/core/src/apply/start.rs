@@ -1,0 +1,138 @@
+//! Everything that can refuse a run before its first write.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hullform_lang::config::Item;
+use hullform_model::plan::{Action, Task};
+use hullform_model::provider::Object;
+use hullform_model::store::{Entry, StoredObject};
+use hullform_model::{Diagnostic, Diagnostics, ObjectAddress, ProviderAddress, Value};
+
+use super::{Run, require_consent};
+use crate::objects::{decode_object, exposed};
+use crate::secrets::Secrets;
+use crate::sessions::Sessions;
+
+impl Run<'_> {
+    pub(super) async fn start(&self) -> Result<(), Diagnostics> {
+        self.check_plan()?;
+        require_consent(self.plan, self.options.allow_loss)?;
+        self.project.problems.clone().into_result(())?;
+
+        let mut refreshed = self.state.borrow().clone();
+        self.plan.refreshed.iter().for_each(|entry| refreshed.record(entry.clone()));
+        let providers = &self.project.config.providers;
+        for (address, stored) in &refreshed.objects {
+            let object = decode_object(providers, address, stored)?;
+            if address.deposed.is_none() {
+                self.prior_world.set(&address.instance, self.exposed(address, &object, None)?);
+            }
+            self.objects.borrow_mut().insert(address.clone(), object);
+        }
+        for change in self.plan.changes.iter().filter(|change| !change.after.is_null()) {
+            self.world.set(&change.address.instance, change.after.clone());
+        }
+        self.open_existing(&refreshed.objects).await?;
+        self.check_providers().await?;
+
+        let dropped = self.plan.outputs.iter().filter(|output| output.action == Action::Delete);
+        let dropped = dropped.map(|output| Entry::Output(output.name.clone(), None));
+        Ok(self.record(self.plan.refreshed.iter().cloned().chain(dropped).collect()).await?)
+    }
+
+    fn check_plan(&self) -> Result<(), Diagnostic> {
+        let (now, then) = (self.state.borrow().version.clone(), &self.plan.state);
+        if self.plan.offline {
+            let error = Diagnostic::error("an offline plan cannot be applied");
+            Err(error
+                .detail("It was made without looking at what exists.")
+                .hint("plan again without -offline"))
+        } else if now == *then {
+            Ok(())
+        } else if now.lineage == then.lineage || then.lineage.is_empty() {
+            let error = Diagnostic::error("the plan is stale");
+            Err(error.detail("The state has changed since the plan was made.").hint("plan again"))
+        } else {
+            Err(Diagnostic::error("the plan was made for another state")
+                .hint("apply it where it was made, or plan again"))
+        }
+    }
+
+    /// Fetches the transient values that expressions read, in dependency order, since one
+    /// cluster's credentials may be what reaches the next.
+    async fn open_existing(
+        &self,
+        stored: &BTreeMap<ObjectAddress, Arc<StoredObject>>,
+    ) -> Result<(), Diagnostics> {
+        let (config, graph) = (&self.project.config, &self.project.graph);
+        for node in graph.nodes.iter().filter(|node| graph.opened.contains(node)) {
+            let is_of_node = |address: &ObjectAddress| {
+                let block = &address.instance.block;
+                address.deposed.is_none()
+                    && config.module_at(&block.module) == Some(node.module)
+                    && node.item == Item::Resource(block.resource.clone())
+            };
+            for (address, stored) in stored.iter().filter(|(address, _)| is_of_node(address)) {
+                let object = self.objects.borrow()[address].clone();
+                let value =
+                    self.open(&self.prior_sessions, &stored.provider, address, &object).await?;
+                self.prior_world.set(&address.instance, value.clone());
+                if self
+                    .plan
+                    .changes
+                    .iter()
+                    .any(|change| change.address == *address && change.action == Action::Keep)
+                {
+                    self.world.set(&address.instance, value);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The object as expressions see it, with its transient attributes fetched.
+    pub(super) async fn open(
+        &self,
+        sessions: &Sessions<'_>,
+        provider: &ProviderAddress,
+        address: &ObjectAddress,
+        object: &Object,
+    ) -> Result<Value, Diagnostics> {
+        let instance = &address.instance;
+        let opened = sessions
+            .get(provider, None)
+            .await?
+            .open(instance.mode(), instance.type_name(), object)
+            .await;
+        let opened =
+            opened.map_err(|error| Secrets::of([&object.value]).scrubbed(error).about(address))?;
+        Ok(self.exposed(address, object, Some(&opened))?)
+    }
+
+    fn exposed(
+        &self,
+        address: &ObjectAddress,
+        object: &Object,
+        opened: Option<&Value>,
+    ) -> Result<Value, Diagnostic> {
+        let (_, schema) =
+            self.project.config.providers.serving(&address.instance.block.resource)?;
+        Ok(exposed(object.value.clone(), &schema.block, object.identity.as_deref(), opened))
+    }
+
+    /// A saved plan may be applied on a machine that lacks a credential or a program.
+    async fn check_providers(&self) -> Result<(), Diagnostics> {
+        let work = self.plan.steps.iter().filter_map(|step| step.work.as_ref());
+        let remote = work.filter(|work| !matches!(work.task, Task::Forget | Task::Verify));
+        let users: BTreeMap<_, _> = (remote.map(|work| &self.plan.changes[work.change]))
+            .map(|change| (&change.provider, &change.address.instance.block))
+            .collect();
+        let mut problems = Diagnostics::new();
+        for (provider, user) in users {
+            let span = self.project.config.block(user).map(|block| block.span);
+            problems.keep(self.prior_sessions.get(provider, span).await);
+        }
+        problems.into_result(())
+    }
+}

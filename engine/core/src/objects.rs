@@ -1,0 +1,163 @@
+//! The three forms of an object: as stored, as its provider sees it, and as expressions see it.
+
+use std::sync::Arc;
+
+use hullform_model::plan::Change;
+use hullform_model::provider::{Object, Providers};
+use hullform_model::schema::{Block, ResourceSchema};
+use hullform_model::store::{Dependencies, StoredObject, StoredOutput};
+use hullform_model::{Diagnostic, Marks, ObjectAddress, ProviderAddress, Type, Value};
+
+/// Reads a stored object, upgrading it if its schema is older.
+pub fn decode_object(
+    providers: &Providers,
+    address: &ObjectAddress,
+    stored: &StoredObject,
+) -> Result<Object, Diagnostic> {
+    let unreadable =
+        |detail: String| Diagnostic::error("cannot read the state").detail(detail).about(address);
+    let (provider, schema) = providers
+        .serving(&address.instance.block.resource)
+        .map_err(|error| error.about(address))?;
+    let upgraded;
+    let attributes = if stored.schema_version > schema.version {
+        return Err(
+            unreadable("A newer Hullform wrote this object.".into()).hint("upgrade Hullform")
+        );
+    } else if stored.schema_version < schema.version {
+        let type_name = address.instance.type_name();
+        upgraded = provider.upgrade(type_name, stored.schema_version, stored.attributes.clone())?;
+        &upgraded
+    } else {
+        &stored.attributes
+    };
+    let value = Value::from_stored(attributes, &schema.block.ty())
+        .map_err(|error| unreadable(format!("The object does not fit its type: {error}.")))?;
+    Ok(Object {
+        value: schema.block.mark_sensitive(value.with_sensitive_paths(&stored.sensitive)),
+        private: stored.private.clone(),
+        identity: stored.identity.clone(),
+        target: stored.target.clone(),
+    })
+}
+
+/// What the state says of an object besides the object.
+#[derive(Clone)]
+pub(crate) struct Standing {
+    pub(crate) provider: ProviderAddress,
+    pub(crate) dependencies: Dependencies,
+    pub(crate) create_before_destroy: bool,
+}
+
+impl From<&StoredObject> for Standing {
+    fn from(stored: &StoredObject) -> Self {
+        let StoredObject { provider, dependencies, create_before_destroy, .. } = stored;
+        Self {
+            provider: provider.clone(),
+            dependencies: dependencies.clone(),
+            create_before_destroy: *create_before_destroy,
+        }
+    }
+}
+
+impl From<&Change> for Standing {
+    fn from(change: &Change) -> Self {
+        let Change { provider, dependencies, create_before_destroy, .. } = change;
+        Self {
+            provider: provider.clone(),
+            dependencies: dependencies.clone(),
+            create_before_destroy: *create_before_destroy,
+        }
+    }
+}
+
+pub(crate) fn encode_object(
+    object: &Object,
+    schema: &ResourceSchema,
+    Standing { provider, dependencies, create_before_destroy }: Standing,
+) -> Result<Arc<StoredObject>, Diagnostic> {
+    let ty = schema.block.ty();
+    // An object that exists must be recorded, even if its provider left part of it unknown.
+    let value = without_transients(unknowns_as_null(&object.value), &schema.block);
+    let attributes =
+        value.convert(&ty).and_then(|value| value.to_stored(&ty)).map_err(|error| {
+            Diagnostic::error("the provider gave an invalid object")
+                .detail(format!("It does not fit its type: {error}."))
+        })?;
+    Ok(Arc::new(StoredObject {
+        provider,
+        schema_version: schema.version,
+        attributes,
+        sensitive: value.sensitive_paths(),
+        private: object.private.clone(),
+        identity: object.identity.clone(),
+        target: object.target.clone(),
+        dependencies,
+        create_before_destroy,
+    }))
+}
+
+fn unknowns_as_null(value: &Value) -> Value {
+    match value.as_unknown() {
+        Some(unknown) => Value::null(unknown.ty.clone()),
+        None if value.is_wholly_known() => value.clone(),
+        None => value.map_children(|_, child| unknowns_as_null(child)),
+    }
+}
+
+pub(crate) fn without_transients(value: Value, schema: &Block) -> Value {
+    let cleared =
+        |value: Value, (name, attribute): (&String, &hullform_model::schema::Attribute)| {
+            if value.get(name).is_unknown() {
+                value
+            } else {
+                value.with(name, Value::null(attribute.ty.clone()))
+            }
+        };
+    schema.transient_attributes().fold(value, cleared)
+}
+
+/// A provider's `result`, sensitive wherever it, its `source` or the schema says so. A transient
+/// value that was copied into it has become an ordinary secret.
+pub(crate) fn remarked(result: &Value, source: &Value, schema: &Block) -> Value {
+    let paths = [result.sensitive_paths(), source.sensitive_paths()].concat();
+    schema.mark_sensitive(without_transients(
+        result.clone().unmarked().with_sensitive_paths(&paths),
+        schema,
+    ))
+}
+
+/// `value` as expressions see it: with its transient attributes, unknown unless `opened` has them.
+pub(crate) fn exposed(
+    value: Value,
+    schema: &Block,
+    identity: Option<&str>,
+    opened: Option<&Value>,
+) -> Value {
+    schema.transient_attributes().fold(value, |value, (name, attribute)| {
+        let source = identity.map(|identity| Arc::new(identity.to_owned()));
+        let (fetched, source) = match opened {
+            Some(opened) => (opened.get(name).clone(), Some(source.unwrap_or_default())),
+            None => (Value::unknown(attribute.ty.clone()), source),
+        };
+        value.with(name, fetched.marked(&Marks { sensitive: true, transient: source }))
+    })
+}
+
+/// `None` if the output is transient.
+pub fn decode_output(name: &str, stored: &StoredOutput) -> Result<Option<Value>, Diagnostic> {
+    let value =
+        stored.value.as_ref().map(|json| Value::from_stored(json, &Type::Dynamic)).transpose();
+    let value = value.map_err(|error| {
+        Diagnostic::error("cannot read the state")
+            .detail(format!("Output `{name}` is damaged: {error}."))
+    })?;
+    Ok(value.map(|value| if stored.sensitive { value.sensitive() } else { value }))
+}
+
+/// `None` for null, which Terraform does not keep either.
+pub(crate) fn encode_output(value: &Value) -> Option<StoredOutput> {
+    let marks = value.deep_marks();
+    let stored = value.to_stored(&Type::Dynamic).ok().filter(|_| marks.transient.is_none());
+    (!value.is_null()).then_some(StoredOutput { value: stored, sensitive: marks.sensitive })
+}

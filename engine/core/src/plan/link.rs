@@ -1,0 +1,100 @@
+//! Joining what changes need with what others provide.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hullform_model::InstanceAddress;
+use hullform_model::plan::Action;
+use hullform_model::provider::{Capability, Links, Subject};
+use hullform_model::store::InferredEdge;
+
+use super::Draft;
+
+/// An inferred edge. Each end is a position among the drafts, and the phase that the link is of.
+pub(super) struct Edge {
+    pub(super) first: (usize, Option<usize>),
+    pub(super) then: (usize, Option<usize>),
+    pub(super) reason: String,
+}
+
+pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
+    let address = |position: usize| &drafts[position].change.address.instance;
+    let aliases: HashMap<&str, &InstanceAddress> = all_links(drafts)
+        .flat_map(|((position, _), links)| {
+            links.aliases.iter().map(move |alias| (alias.as_str(), address(position)))
+        })
+        .collect();
+    let subject = |subject: &Subject| match subject {
+        Subject::Named(name) if let Some(address) = aliases.get(name.as_str()) => {
+            Subject::Instance((*address).clone())
+        }
+        other => other.clone(),
+    };
+    let canonical = |capability: &Capability| Capability {
+        kind: capability.kind,
+        subject: subject(&capability.subject),
+        within: capability.within.as_ref().map(subject),
+    };
+
+    let mut providers: HashMap<Capability, Vec<_>> = HashMap::new();
+    for (end, links) in all_links(drafts) {
+        links
+            .provides
+            .iter()
+            .for_each(|capability| providers.entry(canonical(capability)).or_default().push(end));
+    }
+    let mut edges = Vec::new();
+    for (then, links) in all_links(drafts) {
+        for need in &links.needs {
+            let others = providers.get(&canonical(&need.capability)).into_iter().flatten();
+            let others = others.filter(|first| first.0 != then.0);
+            edges.extend(others.map(|first| Edge {
+                first: *first,
+                then,
+                reason: need.reason.clone(),
+            }));
+        }
+    }
+    edges
+}
+
+fn all_links(drafts: &[Draft]) -> impl Iterator<Item = ((usize, Option<usize>), &Links)> {
+    drafts.iter().enumerate().flat_map(|(position, draft)| {
+        let phases = draft
+            .phases
+            .iter()
+            .enumerate()
+            .map(move |(at, phase)| ((position, Some(at)), &phase.links));
+        [((position, None), &draft.links)].into_iter().chain(phases)
+    })
+}
+
+/// Notes `edges` in the changes, to be shown and to be stored for destroy.
+///
+/// A `partial` plan has not seen every provider of what is needed, so it keeps the stored edges.
+pub(super) fn record(drafts: &mut [Draft], edges: Vec<Edge>, partial: bool) {
+    let mut reasons: Vec<BTreeMap<InstanceAddress, Vec<String>>> =
+        vec![BTreeMap::new(); drafts.len()];
+    for Edge { first, then, reason } in edges {
+        let known =
+            reasons[then.0].entry(drafts[first.0].change.address.instance.clone()).or_default();
+        if !known.contains(&reason) {
+            known.push(reason);
+        }
+    }
+    for (draft, mut reasons) in drafts.iter_mut().zip(reasons) {
+        if matches!(draft.change.action, Action::Delete | Action::Forget) {
+            continue;
+        }
+        for kept in
+            draft.stored_dependencies.iter().flat_map(|stored| &stored.inferred).filter(|_| partial)
+        {
+            reasons.entry(kept.after.clone()).or_insert_with(|| vec![kept.reason.clone()]);
+        }
+        let dependencies = &mut draft.change.dependencies;
+        reasons.retain(|after, _| !dependencies.written.contains(&after.block));
+        dependencies.inferred = reasons
+            .into_iter()
+            .map(|(after, reasons)| InferredEdge { after, reason: reasons.join(", and ") })
+            .collect();
+    }
+}

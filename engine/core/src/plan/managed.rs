@@ -1,0 +1,199 @@
+//! Deciding what happens to one instance of a managed resource.
+
+use hullform_lang::Scope;
+use hullform_lang::config::Trigger;
+use hullform_model::plan::{Action, Change};
+use hullform_model::provider::{Planned, Replacement};
+use hullform_model::{
+    BlockAddress, Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Path, Value,
+};
+
+use super::walk::Expanded;
+use super::{Draft, Planner};
+use crate::objects::exposed;
+use crate::site::Site;
+
+impl Planner<'_> {
+    pub(super) async fn plan_managed(
+        &self,
+        block: &Expanded<'_>,
+        address: &InstanceAddress,
+        import_id: Option<&String>,
+    ) -> Result<Value, Diagnostics> {
+        let site = &block.site;
+        let (scope, config) = self.configuration(block, address)?;
+        let session = self.sessions.get(&site.provider, Some(site.block.span)).await?;
+        let import_id =
+            import_id.filter(|_| !self.priors.borrow().contains_key(&address.current()));
+        if let Some(id) = import_id {
+            self.import(site, &*session, address, id).await?;
+        }
+        let prior = self.refresh(&address.current()).await?;
+        let existing = prior.as_ref().and_then(|prior| prior.object.as_ref());
+
+        let ignoring = site.ignoring_changes(&config, existing);
+        let mut planned =
+            self.limited(site.plan(&*session, address, existing, &ignoring, None)).await?;
+        let mut replace = std::mem::take(&mut planned.replace);
+        replace.extend(self.forced_replacement(site, &scope, address)?);
+        let action =
+            existing.map_or(Action::Create, |existing| action(&existing.value, &planned, &replace));
+        if action == Action::Replace {
+            refuse_if_protected(site, "replaced")?;
+            let mut fresh =
+                self.limited(site.plan(&*session, address, None, &config, None)).await?;
+            planned.notes.retain(|note| !fresh.notes.contains(note));
+            fresh.notes.append(&mut planned.notes);
+            planned = Planned { loss: planned.loss, ..fresh };
+        }
+
+        let Planned { value, repair, loss, private, identity, links, phases, parts, notes, .. } =
+            planned;
+        let prior_identity = existing.and_then(|existing| existing.identity.clone());
+        let lasting = prior.as_ref().filter(|_| action != Action::Replace);
+        let lasting_identity = lasting.and(prior_identity.clone());
+        let opened = lasting.and_then(|prior| prior.opened.as_ref());
+        let seen = exposed(value.clone(), &site.schema.block, lasting_identity.as_deref(), opened)
+            .with_origins(address);
+        site.postconditions(scope, seen.clone())?;
+
+        let draft = self.draft(block, address, action);
+        let change = Change {
+            before: existing.map_or(Value::NULL, |existing| existing.value.clone()),
+            after: value,
+            moved_from: prior.as_ref().and_then(|prior| prior.moved_from.clone()),
+            import_id: import_id.cloned(),
+            replace: if action == Action::Replace { replace } else { Vec::new() },
+            reason: repair,
+            loss: loss.filter(|_| action == Action::Replace),
+            private,
+            parts,
+            notes,
+            ..draft.change
+        };
+        let stored_dependencies = prior.map(|prior| prior.standing.dependencies);
+        let identity = identity.or(lasting_identity);
+        self.add(Draft {
+            change,
+            stored_dependencies,
+            links,
+            phases,
+            identity,
+            prior_identity,
+            ..draft
+        });
+        Ok(seen)
+    }
+
+    /// The instance's arguments, once its preconditions hold.
+    pub(super) fn configuration(
+        &self,
+        Expanded { site, expansion, .. }: &Expanded<'_>,
+        address: &InstanceAddress,
+    ) -> Result<(Scope<'_>, Value), Diagnostics> {
+        let scope = self
+            .world
+            .scope(site.node.module, &site.address.module)
+            .within(expansion.instance(&address.key));
+        site.preconditions(&scope)?;
+        let mut problems = Diagnostics::new();
+        let Some(config) = site.configuration(&scope, &mut problems) else { return Err(problems) };
+        self.report(problems);
+        Ok((scope, config))
+    }
+
+    fn forced_replacement(
+        &self,
+        site: &Site<'_>,
+        scope: &Scope<'_>,
+        address: &InstanceAddress,
+    ) -> Result<Option<Replacement>, Diagnostic> {
+        let because = |reason: String| Some(Replacement { path: None, reason });
+        if self.options.replace.contains(address) {
+            return Ok(because("-replace asks for it".to_owned()));
+        }
+        for trigger in &site.block.lifecycle.replace_triggered_by {
+            let block = address.block.module.block(trigger.resource.clone());
+            if self.is_triggered(&block, trigger, scope)? {
+                return Ok(because(format!(
+                    "{block} changes, and `replace_triggered_by` names it"
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_triggered(
+        &self,
+        block: &BlockAddress,
+        trigger: &Trigger,
+        scope: &Scope<'_>,
+    ) -> Result<bool, Diagnostic> {
+        let invalid = |detail: &str| {
+            Diagnostic::error("invalid `replace_triggered_by`").detail(detail).at(trigger.span)
+        };
+        let steps =
+            trigger.steps.iter().map(|step| scope.eval(step)).collect::<Result<Vec<_>, _>>()?;
+        let is_keyed =
+            self.project.config.block(block).is_some_and(|block| block.repetition.is_keyed());
+        let (key, steps) = match steps.split_first() {
+            Some((key, rest)) if is_keyed => (
+                Some(
+                    key.as_instance_key()
+                        .ok_or_else(|| invalid("The key must be a known string or number."))?,
+                ),
+                rest,
+            ),
+            _ => (None, steps.as_slice()),
+        };
+        let path = steps.iter().map(Value::as_path_step).collect::<Option<_>>();
+        let path =
+            Path(path.ok_or_else(|| invalid("Each step must be a known string or number."))?);
+        let triggers = |change: &Change| {
+            matches!(change.action, Action::Update | Action::Replace)
+                && (path.is_empty() || change.before.at(&path) != change.after.at(&path))
+        };
+        match key {
+            Some(key) => match self.drafts.borrow().get(&block.instance(key).current()) {
+                Some(draft) => Ok(triggers(&draft.change)),
+                None => Err(invalid("There is no such instance.")),
+            },
+            None => Ok(self.any_change_in(block, triggers)),
+        }
+    }
+
+    pub(super) fn any_change_in(
+        &self,
+        block: &BlockAddress,
+        test: impl Fn(&Change) -> bool,
+    ) -> bool {
+        let drafts = self.drafts.borrow();
+        let from_first = drafts.range(block.instance(InstanceKey::None).current()..);
+        from_first
+            .take_while(|(address, _)| address.instance.block == *block)
+            .any(|(_, draft)| test(&draft.change))
+    }
+}
+
+fn action(before: &Value, planned: &Planned, replace: &[Replacement]) -> Action {
+    if !replace.is_empty() {
+        Action::Replace
+    } else if planned.repair.is_some()
+        || planned.value != *before
+        || planned.value.sensitive_paths() != before.sensitive_paths()
+    {
+        Action::Update
+    } else {
+        Action::Keep
+    }
+}
+
+pub(super) fn refuse_if_protected(site: &Site<'_>, fate: &str) -> Result<(), Diagnostic> {
+    if !site.block.lifecycle.prevent_destroy {
+        return Ok(());
+    }
+    Err(Diagnostic::error("`prevent_destroy` forbids this plan")
+        .detail(format!("The object would be {fate}."))
+        .hint("undo the change, or remove `prevent_destroy`")
+        .at(site.block.span))
+}

@@ -1,0 +1,274 @@
+//! Making a plan. Nothing here writes, to the state or to any remote system.
+//!
+//! The declarations are visited in dependency order, in parallel. Each resource is expanded,
+//! refreshed and diffed, which gives a [`Draft`] for every object. Pure functions then link the
+//! drafts, check them together, and order them into steps.
+
+mod claims;
+mod data;
+mod imports;
+mod link;
+mod managed;
+pub(crate) mod moves;
+mod order;
+mod orphans;
+mod outputs;
+mod reach;
+mod refresh;
+mod step_graph;
+mod walk;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::num::NonZeroUsize;
+use std::rc::Rc;
+
+use hullform_lang::config::{Item, Node};
+use hullform_lang::{Dependency, Stage, World};
+use hullform_model::plan::{Change, Goal, Plan};
+use hullform_model::provider::{Links, Phase};
+use hullform_model::store::{Dependencies, Intent, IntentAction, State};
+use hullform_model::{
+    BlockAddress, Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, ProviderAddress,
+    Selector, Value,
+};
+use tokio::sync::Semaphore;
+
+use self::reach::Reach;
+use self::refresh::Prior;
+use crate::sessions::Sessions;
+use crate::{Project, Variables, validate};
+
+#[derive(Clone, Debug)]
+pub struct PlanOptions {
+    pub goal: Goal,
+    /// Whether to read the objects, or to trust the state.
+    pub refresh: bool,
+    /// No credentials and no network. Implies no refresh, and leaves data sources unknown.
+    pub offline: bool,
+    pub targets: Vec<Selector>,
+    pub replace: Vec<InstanceAddress>,
+    /// How many calls to providers may be under way.
+    pub parallelism: NonZeroUsize,
+    /// Now, in RFC 3339.
+    pub time: String,
+}
+
+/// A plan, unless there is an error among the diagnostics.
+pub async fn plan(
+    project: &Project,
+    variables: &Variables,
+    state: &State,
+    options: &PlanOptions,
+) -> (Option<Plan>, Diagnostics) {
+    with_planner(project, variables, state, options, None, async |planner| {
+        planner.plan_orphans().await;
+        planner.assemble(variables)
+    })
+    .await
+}
+
+/// Values that the state does not hold whole.
+pub struct Observed {
+    pub outputs: BTreeMap<String, Value>,
+    /// The instance that was asked for, with its transient attributes.
+    pub object: Option<Value>,
+}
+
+/// Evaluates the configuration over the state as it is, fetching transient values.
+pub async fn observe(
+    project: &Project,
+    variables: &Variables,
+    state: &State,
+    options: &PlanOptions,
+    object: Option<&InstanceAddress>,
+) -> (Option<Observed>, Diagnostics) {
+    let targets = object.into_iter().cloned().map(Selector::from).collect();
+    let options = PlanOptions { goal: Goal::Refresh, refresh: false, targets, ..options.clone() };
+    with_planner(project, variables, state, &options, object, async |planner| {
+        let object = object
+            .and_then(|address| planner.priors.borrow().get(&address.current())?.exposed.clone());
+        Ok(Observed { outputs: planner.outputs.take(), object })
+    })
+    .await
+}
+
+/// Visits the configuration, and calls `finish` if that found no error.
+async fn with_planner<T>(
+    project: &Project,
+    variables: &Variables,
+    state: &State,
+    options: &PlanOptions,
+    also_open: Option<&InstanceAddress>,
+    finish: impl AsyncFnOnce(&Planner<'_>) -> Result<T, Diagnostics>,
+) -> (Option<T>, Diagnostics) {
+    let setting = project.setting(Stage::Plan, Some(&options.time));
+    let (world, prior_world) =
+        (project.world(&setting, variables), project.world(&setting, variables));
+    let mut problems = validate(project);
+    let priors = refresh::load(project, state, &prior_world, &mut problems);
+    let planner = Planner {
+        project,
+        state,
+        options,
+        also_open,
+        world: &world,
+        prior_world: &prior_world,
+        sessions: Sessions::desired(&world, options.offline),
+        prior_sessions: Sessions::prior(&prior_world),
+        existing_sessions: RefCell::default(),
+        slots: Semaphore::new(options.parallelism.get().min(Semaphore::MAX_PERMITS)),
+        reach: Reach::new(project, options),
+        created_first: created_first(project),
+        priors: RefCell::new(priors),
+        desired: RefCell::default(),
+        drafts: RefCell::default(),
+        passed_on: RefCell::default(),
+        outputs: RefCell::default(),
+        problems: RefCell::new(problems),
+    };
+    planner.walk().await;
+    let is_sound = !planner.problems.borrow().has_errors();
+    let result = if is_sound { Some(finish(&planner).await) } else { None };
+    let mut problems = planner.problems.take();
+    let result = result.and_then(|result| problems.keep(result)).filter(|_| !problems.has_errors());
+    (result, problems.sorted())
+}
+
+/// `create_before_destroy` spreads to all that such a resource depends on: otherwise its old
+/// object would have to be deleted both before and after theirs.
+fn created_first(project: &Project) -> HashSet<Node> {
+    let asks = |node: &Node| match &node.item {
+        Item::Resource(resource) => {
+            project.config[node.module].module.resources[resource].lifecycle.create_before_destroy
+        }
+        _ => false,
+    };
+    let mut nodes = project.graph.required_by(asks);
+    nodes.extend(project.graph.nodes.iter().filter(|node| asks(node)).cloned());
+    nodes
+}
+
+struct Planner<'a> {
+    project: &'a Project,
+    state: &'a State,
+    options: &'a PlanOptions,
+    also_open: Option<&'a InstanceAddress>,
+    /// The values that resources will have.
+    world: &'a World<'a>,
+    /// The values that they have now.
+    prior_world: &'a World<'a>,
+    sessions: Sessions<'a>,
+    prior_sessions: Sessions<'a>,
+    /// For each provider, whether existing objects are read through its prior session.
+    existing_sessions: RefCell<HashMap<ProviderAddress, bool>>,
+    slots: Semaphore,
+    reach: Reach<'a>,
+    created_first: HashSet<Node>,
+    /// The state's objects, at the addresses that they are moving to.
+    priors: RefCell<BTreeMap<ObjectAddress, Prior>>,
+    /// Every instance that the configuration asks for.
+    desired: RefCell<HashSet<InstanceAddress>>,
+    drafts: RefCell<BTreeMap<ObjectAddress, Draft>>,
+    /// The dependencies of blocks that leave no managed object to hold them.
+    passed_on: RefCell<HashMap<BlockAddress, Rc<BTreeSet<Dependency>>>>,
+    outputs: RefCell<BTreeMap<String, Value>>,
+    problems: RefCell<Diagnostics>,
+}
+
+/// A change, with what is needed to order it.
+struct Draft {
+    change: Change,
+    /// What its configuration waits for.
+    waits_for: Rc<BTreeSet<Dependency>>,
+    /// What the state says that the existing object depends on.
+    stored_dependencies: Option<Dependencies>,
+    links: Links,
+    phases: Vec<Phase>,
+    /// The remote identity of the object that will exist, and of the one that does.
+    identity: Option<String>,
+    prior_identity: Option<String>,
+    has_conditions: bool,
+}
+
+impl Draft {
+    fn new(change: Change) -> Self {
+        Self {
+            change,
+            waits_for: Rc::default(),
+            stored_dependencies: None,
+            links: Links::default(),
+            phases: Vec::new(),
+            identity: None,
+            prior_identity: None,
+            has_conditions: false,
+        }
+    }
+}
+
+impl Planner<'_> {
+    fn report(&self, problems: impl Into<Diagnostics>) {
+        self.problems.borrow_mut().extend(problems.into());
+    }
+
+    /// Runs a call to a provider, within the limit on parallel calls.
+    async fn limited<T>(&self, call: impl Future<Output = T>) -> T {
+        let _slot = self.slots.acquire().await;
+        call.await
+    }
+
+    fn add(&self, draft: Draft) {
+        self.drafts.borrow_mut().insert(draft.change.address.clone(), draft);
+    }
+
+    fn assemble(&self, variables: &Variables) -> Result<Plan, Diagnostics> {
+        let mut drafts: Vec<Draft> = self.drafts.take().into_values().collect();
+        self.report(moves::check_left_behind(&self.project.config, &self.desired.borrow()));
+        self.report(self.unused_requests(&drafts));
+        claims::check(&self.project.config, &drafts)?;
+        let (steps, inferred) = order::steps(&drafts, link::infer(&drafts))?;
+        let is_partial = !self.options.targets.is_empty() || self.options.goal != Goal::Converge;
+        link::record(&mut drafts, inferred, is_partial);
+        let changes: Vec<Change> = drafts.into_iter().map(|draft| draft.change).collect();
+        let (refreshed, drift) = self.refreshed(&changes)?;
+        self.report(self.state.intents.iter().map(unfinished).collect::<Diagnostics>());
+        Ok(Plan {
+            goal: self.options.goal,
+            offline: self.options.offline,
+            targeted: !self.options.targets.is_empty(),
+            state: self.state.version.clone(),
+            time: self.options.time.clone(),
+            variables: variables.clone(),
+            files: self.project.files.snapshot(),
+            refreshed,
+            drift,
+            outputs: self.output_changes(&changes)?,
+            changes,
+            steps,
+        })
+    }
+
+    /// Warnings for each `-target` and `-replace` that names nothing.
+    fn unused_requests(&self, drafts: &[Draft]) -> Diagnostics {
+        let addresses = || drafts.iter().map(|draft| &draft.change.address.instance);
+        let targets =
+            self.options.targets.iter().filter(|target| !addresses().any(|a| target.contains(a)));
+        let replaced =
+            self.options.replace.iter().filter(|asked| !addresses().any(|a| a == *asked));
+        let unused = targets
+            .map(|t| format!("-target={t}"))
+            .chain(replaced.map(|r| format!("-replace={r}")));
+        unused.map(|flag| Diagnostic::warning(format!("{flag} matches no instance"))).collect()
+    }
+}
+
+fn unfinished((address, intent): (&ObjectAddress, &Intent)) -> Diagnostic {
+    let warning = Diagnostic::warning("an earlier apply did not finish this step").about(address);
+    match intent.action {
+        IntentAction::Create => warning
+            .detail("It was being created, so it may exist without being in the state.")
+            .hint("applying its configuration again finishes the step; `hullform state rm` forgets it"),
+        IntentAction::Update => warning.detail("It was being updated."),
+        IntentAction::Delete => warning.detail("It was being deleted."),
+    }
+}

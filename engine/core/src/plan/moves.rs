@@ -1,0 +1,166 @@
+//! Where the state's objects belong now: `moved` blocks, and `count` coming or going.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use hullform_lang::Config;
+use hullform_lang::config::{Move, Repetition};
+use hullform_model::store::{Dependencies, State};
+use hullform_model::{
+    Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Mode, ModulePath, Selector,
+};
+
+/// From the address in the state to the new one.
+pub(crate) type Renames = BTreeMap<InstanceAddress, InstanceAddress>;
+
+/// A `moved` block, with the module that holds it.
+struct Statement<'a> {
+    module: &'a ModulePath,
+    block: &'a Move,
+}
+
+impl Statement<'_> {
+    fn apply(&self, address: &InstanceAddress) -> Option<InstanceAddress> {
+        let depth = self.module.steps().len();
+        let is_inside = address.block.module.truncated(depth).without_keys() == *self.module;
+        self.block.from.relocate(&self.block.to, depth, address).filter(|_| is_inside)
+    }
+
+    fn ends(&self) -> [Selector; 2] {
+        [self.block.from.below(self.module), self.block.to.below(self.module)]
+    }
+}
+
+fn statements(config: &Config) -> Vec<Statement<'_>> {
+    let modules = config.modules().map(|(_, called)| called);
+    modules
+        .flat_map(|called| {
+            called.module.moves.iter().map(|block| Statement { module: &called.path, block })
+        })
+        .collect()
+}
+
+pub(super) fn resolve(config: &Config, state: &State, problems: &mut Diagnostics) -> Renames {
+    let statements = statements(config);
+    problems.extend(check_statements(config, &statements));
+    let stored = state.objects.keys().map(|address| &address.instance);
+    let mut occupied: BTreeSet<InstanceAddress> =
+        stored.filter(|a| a.mode() == Mode::Managed).cloned().collect();
+    let mut journeys: Vec<_> =
+        occupied.iter().filter_map(|from| journey(config, &statements, from)).collect();
+    // Where two end at one address, the object that was nearer is the newer one.
+    journeys.sort();
+    let mut renames = Renames::new();
+    for (_, from, to) in journeys {
+        if occupied.insert(to.clone()) {
+            occupied.remove(&from);
+            renames.insert(from, to);
+        } else if statements.iter().any(|statement| statement.apply(&from).is_some()) {
+            let warning = Diagnostic::warning("cannot move an object").about(&from);
+            problems.push(
+                warning.detail(format!("{to} already has one, so this one stays where it is.")),
+            );
+        }
+    }
+    renames
+}
+
+/// How many moves apply to `from`, one after another, and where they lead.
+fn journey(
+    config: &Config,
+    statements: &[Statement<'_>],
+    from: &InstanceAddress,
+) -> Option<(usize, InstanceAddress, InstanceAddress)> {
+    let mut unused: Vec<&Statement<'_>> = statements.iter().collect();
+    let mut here = from.clone();
+    while let Some((used, next)) =
+        unused.iter().enumerate().find_map(|(at, s)| Some((at, s.apply(&here)?)))
+    {
+        unused.remove(used);
+        here = next;
+    }
+    // A block that `moved` gives keys to is the user's to arrange.
+    let arranges = |end: &Selector| end.key != InstanceKey::None && end.overlaps(&here.block);
+    if !statements.iter().any(|statement| statement.ends().iter().any(arranges)) {
+        match (config.block(&here.block).map(|block| &block.repetition), &here.key) {
+            (Some(Repetition::Count(_)), InstanceKey::None) => here.key = InstanceKey::Index(0),
+            (Some(Repetition::Once), InstanceKey::Index(0)) => here.key = InstanceKey::None,
+            _ => {}
+        }
+    }
+    (here != *from).then(|| (statements.len() - unused.len(), from.clone(), here))
+}
+
+fn check_statements(config: &Config, statements: &[Statement<'_>]) -> Diagnostics {
+    let mut problems = Diagnostics::new();
+    let (mut by_source, mut by_destination) = (BTreeMap::new(), BTreeMap::new());
+    for statement in statements {
+        let ([from, to], span) = (statement.ends(), statement.block.span);
+        let onward = by_source.entry(from.clone()).or_insert((to.clone(), span)).clone();
+        let back = by_destination.entry(to.clone()).or_insert((from.clone(), span)).clone();
+        if let Some((_, other)) =
+            [(onward.0 != to, onward.1), (back.0 != from, back.1)].into_iter().find(|x| x.0)
+        {
+            let error = Diagnostic::error("ambiguous `moved` blocks")
+                .at(span)
+                .related(other, "the other one");
+            problems.push(
+                error.detail("An object moves to one place, and each place takes one object."),
+            );
+        }
+    }
+    for (start, (_, span)) in &by_source {
+        let chain =
+            std::iter::successors(Some(start), |from| by_source.get(*from).map(|(to, _)| to));
+        if chain.skip(1).take(by_source.len()).any(|reached| reached == start) {
+            problems.push(Diagnostic::error("`moved` blocks form a cycle").at(*span));
+        }
+    }
+    for (_, called) in config.modules() {
+        for removal in &called.module.removals {
+            let from = removal.from.below(&called.path);
+            let module = config.module_at(&from.module);
+            if module.is_some_and(|id| {
+                from.resource.as_ref().is_none_or(|r| config.resource(id, r).is_some())
+            }) {
+                let error = Diagnostic::error("removed object is still declared").at(removal.span);
+                problems.push(error.hint(format!("delete the block of {from}")));
+            }
+        }
+    }
+    problems
+}
+
+/// An error for each `moved` block whose `from` the configuration still has.
+pub(super) fn check_left_behind(
+    config: &Config,
+    desired: &HashSet<InstanceAddress>,
+) -> Diagnostics {
+    let statements = statements(config);
+    let contradicted =
+        statements.iter().filter(|s| desired.iter().any(|address| s.apply(address).is_some()));
+    let error = |statement: &Statement<'_>| {
+        Diagnostic::error("moved object is still declared")
+            .detail(format!("The configuration still has {}.", statement.ends()[0]))
+            .hint("rename its block, or delete the `moved` block")
+            .at(statement.block.span)
+    };
+    contradicted.map(error).collect()
+}
+
+/// Points stored dependencies at where their objects went. A block may have been split, so the
+/// old one stays.
+pub(crate) fn follow(renames: &Renames, dependencies: &mut Dependencies) {
+    let mut blocks: BTreeSet<_> = dependencies.written.iter().cloned().collect();
+    for block in &dependencies.written {
+        let moved = renames
+            .range(block.instance(InstanceKey::None)..)
+            .take_while(|(from, _)| from.block == *block);
+        blocks.extend(moved.map(|(_, to)| to.block.clone()));
+    }
+    dependencies.written = blocks.into_iter().collect();
+    for edge in &mut dependencies.inferred {
+        if let Some(to) = renames.get(&edge.after) {
+            edge.after = to.clone();
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The objects as they are now.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hullform_lang::World;
+use hullform_model::plan::{Action, Change, Drift, Goal};
+use hullform_model::provider::{Object, Session};
+use hullform_model::store::{Entry, IntentAction, State, StoredObject};
+use hullform_model::{Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
+
+use super::{Planner, moves};
+use crate::Project;
+use crate::objects::{Standing, decode_object, encode_object, exposed, remarked};
+use crate::secrets::Secrets;
+use crate::sessions::is_settled;
+use crate::site::Site;
+
+/// An object of the state, or one that is entering it by import or by a read.
+#[derive(Clone)]
+pub(super) struct Prior {
+    /// `None` if it is gone.
+    pub(super) object: Option<Object>,
+    pub(super) standing: Standing,
+    /// The object's value as the state has it.
+    pub(super) recorded: Option<Value>,
+    pub(super) moved_from: Option<InstanceAddress>,
+    /// What expressions see. It is set once the object has been refreshed.
+    pub(super) exposed: Option<Value>,
+    /// Its transient attributes, if they were fetched.
+    pub(super) opened: Option<Value>,
+}
+
+impl Prior {
+    pub(super) fn entering(object: Object, standing: Standing) -> Self {
+        Self {
+            object: Some(object),
+            standing,
+            recorded: None,
+            moved_from: None,
+            exposed: None,
+            opened: None,
+        }
+    }
+}
+
+/// Decodes the state, applies the moves, and gives the prior world its values.
+pub(super) fn load(
+    project: &Project,
+    state: &State,
+    prior_world: &World<'_>,
+    problems: &mut Diagnostics,
+) -> BTreeMap<ObjectAddress, Prior> {
+    let renames = moves::resolve(&project.config, state, problems);
+    let mut priors = BTreeMap::new();
+    for (address, stored) in &state.objects {
+        let Some(object) = problems.keep(decode_object(&project.config.providers, address, stored))
+        else {
+            continue;
+        };
+        let instance = renames.get(&address.instance).unwrap_or(&address.instance).clone();
+        if let (None, Ok((_, schema))) =
+            (address.deposed, project.config.providers.serving(&instance.block.resource))
+        {
+            prior_world.set(
+                &instance,
+                exposed(object.value.clone(), &schema.block, object.identity.as_deref(), None),
+            );
+        }
+        let mut standing = Standing::from(&**stored);
+        moves::follow(&renames, &mut standing.dependencies);
+        let prior = Prior {
+            recorded: Some(object.value.clone()),
+            moved_from: (instance != address.instance).then(|| address.instance.clone()),
+            ..Prior::entering(object, standing)
+        };
+        priors.insert(ObjectAddress { instance, deposed: address.deposed }, prior);
+    }
+    priors
+}
+
+impl Planner<'_> {
+    /// Reads an object, once. `None` if the state has none there or it is gone.
+    pub(super) async fn refresh(
+        &self,
+        address: &ObjectAddress,
+    ) -> Result<Option<Prior>, Diagnostics> {
+        let Some(mut prior) = self.priors.borrow().get(address).cloned() else { return Ok(None) };
+        let (Some(known), None) = (prior.object.clone(), &prior.exposed) else {
+            return Ok(prior.object.is_some().then_some(prior));
+        };
+        let config = &self.project.config;
+        let (instance, site) = (&address.instance, Site::new(config, &address.instance.block));
+        let schema = &config.providers.serving(&instance.block.resource)?.1.block;
+        if let Some(site) =
+            site.as_ref().filter(|_| config.provider_block(&prior.standing.provider).is_none())
+        {
+            prior.standing.provider = site.provider.clone();
+        }
+        let span = site.as_ref().map(|site| site.block.span);
+        let locate = |error| Secrets::of([&known.value]).scrubbed(error).or_at(span).about(address);
+
+        let is_fresh = prior.recorded.is_none();
+        if self.options.refresh && !self.options.offline && !is_fresh {
+            let session = self.session_for_existing(&prior.standing, span).await?;
+            let live =
+                self.limited(session.read(instance.type_name(), &known)).await.map_err(locate)?;
+            prior.object = live
+                .map(|live| Object { value: remarked(&live.value, &known.value, schema), ..live });
+        }
+        if let Some(object) = &prior.object {
+            let is_read = site.is_some_and(|site| self.project.graph.opened.contains(&site.node));
+            if (is_read || self.also_open == Some(instance)) && !self.options.offline {
+                let session = self.session_for_existing(&prior.standing, span).await?;
+                let opened =
+                    self.limited(session.open(instance.mode(), instance.type_name(), object)).await;
+                prior.opened = Some(opened.map_err(locate)?);
+            }
+            let value = exposed(
+                object.value.clone(),
+                schema,
+                object.identity.as_deref(),
+                prior.opened.as_ref(),
+            );
+            if address.deposed.is_none() {
+                self.prior_world.set(instance, value.clone());
+            }
+            prior.exposed = Some(value);
+        }
+        self.priors.borrow_mut().insert(address.clone(), prior.clone());
+        Ok(prior.object.is_some().then_some(prior))
+    }
+
+    /// An object is where the prior values say. Mostly the new ones agree, and one session serves.
+    async fn session_for_existing(
+        &self,
+        Standing { provider, .. }: &Standing,
+        user: Option<hullform_model::Span>,
+    ) -> Result<Arc<dyn Session>, Diagnostics> {
+        let known = self.existing_sessions.borrow().get(provider).copied();
+        let use_prior = known.unwrap_or_else(|| {
+            match (
+                self.prior_sessions.configuration(provider),
+                self.sessions.configuration(provider),
+            ) {
+                (Ok(before), Ok(after)) if is_settled(&after) => {
+                    is_settled(&before)
+                        && (before.config != after.config || before.borrowed != after.borrowed)
+                }
+                _ => true,
+            }
+        });
+        self.existing_sessions.borrow_mut().insert(provider.clone(), use_prior);
+        (if use_prior { &self.prior_sessions } else { &self.sessions }).get(provider, user).await
+    }
+
+    /// The entries that bring the state up to date before any step runs, and the drift found.
+    pub(super) fn refreshed(
+        &self,
+        changes: &[Change],
+    ) -> Result<(Vec<Entry>, Vec<Drift>), Diagnostics> {
+        let mut objects: BTreeMap<ObjectAddress, Arc<StoredObject>> = BTreeMap::new();
+        let mut drift = Vec::new();
+        let change_of = |address: &ObjectAddress| {
+            changes
+                .binary_search_by(|change| change.address.cmp(address))
+                .ok()
+                .map(|at| &changes[at])
+        };
+        for (address, prior) in self.priors.take() {
+            let live = prior.object.as_ref().map(|object| object.value.clone());
+            if let Some(before) = prior.recorded.filter(|before| Some(before) != live.as_ref())
+                && address.instance.mode() == Mode::Managed
+            {
+                drift.push(Drift { address: address.clone(), before, after: live });
+            }
+            let Some(object) = &prior.object else { continue };
+            let standing = match change_of(&address) {
+                Some(change)
+                    if change.action == Action::Keep && self.options.goal == Goal::Converge =>
+                {
+                    change.into()
+                }
+                _ => prior.standing,
+            };
+            let (_, schema) =
+                self.project.config.providers.serving(&address.instance.block.resource)?;
+            let stored =
+                encode_object(object, schema, standing).map_err(|error| error.about(&address))?;
+            objects.insert(address, stored);
+        }
+        let dropped = self.state.objects.keys().filter(|address| !objects.contains_key(address));
+        let mut entries: Vec<Entry> =
+            dropped.map(|address| Entry::Object(address.clone(), None)).collect();
+        objects.retain(|address, object| self.state.objects.get(address) != Some(object));
+        entries.extend(
+            objects.into_iter().map(|(address, object)| Entry::Object(address, Some(object))),
+        );
+
+        // The refresh has shown how an unfinished update or delete ended. A create leaves nothing
+        // to refresh, so its intent stays until a step settles it.
+        let settled = self.state.intents.iter().filter(|(address, intent)| {
+            let is_idle = change_of(address).is_none_or(|change| change.action == Action::Keep);
+            is_idle
+                && intent.action != IntentAction::Create
+                && self.options.refresh
+                && self.reach.targets(&address.instance)
+        });
+        entries.extend(settled.map(|(address, _)| Entry::Intent(address.clone(), None)));
+        Ok((entries, drift))
+    }
+}

@@ -1,0 +1,53 @@
+//! A loaded configuration, and what every command needs beside it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hullform_lang::inputs::{self, Input};
+use hullform_lang::{Config, Files, Setting, Stage, World};
+use hullform_model::host::Places;
+use hullform_model::provider::Providers;
+use hullform_model::{Diagnostics, Value};
+
+use crate::blocks::BlockGraph;
+
+/// The root module's variables.
+pub type Variables = BTreeMap<String, Value>;
+
+pub struct Project {
+    pub config: Config,
+    pub(crate) graph: BlockGraph,
+    pub(crate) files: Rc<Files>,
+    places: Places,
+    /// What was wrong so far. [`crate::validate`] and [`crate::plan`] report it with their own.
+    pub(crate) problems: Diagnostics,
+}
+
+impl Project {
+    pub fn load(files: Files, providers: Providers, places: Places) -> Self {
+        let (config, mut problems) = Config::load(&files, providers);
+        let graph = BlockGraph::new(&config, &mut problems);
+        Self { config, graph, files: Rc::new(files), places, problems }
+    }
+
+    /// A variable whose value is missing or wrong is unknown, and the project then has an error.
+    pub fn variables(&mut self, inputs: &[Input]) -> Variables {
+        let (values, problems) = inputs::resolve(&mut self.config, self.files.root(), inputs);
+        self.problems.extend(problems);
+        values
+    }
+
+    /// What loading found, without evaluating anything.
+    pub fn problems(&self) -> Diagnostics {
+        self.problems.clone().sorted()
+    }
+
+    pub(crate) fn setting(&self, stage: Stage, plan_time: Option<&str>) -> Setting {
+        let (files, places) = (self.files.clone(), self.places.clone());
+        Setting { files, places, plan_time: plan_time.map(str::to_owned), stage }
+    }
+
+    pub(crate) fn world<'a>(&'a self, setting: &'a Setting, variables: &'a Variables) -> World<'a> {
+        World::new(&self.config, setting, variables, self.graph.cyclic.clone())
+    }
+}

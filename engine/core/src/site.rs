@@ -1,0 +1,143 @@
+//! A resource block, joined with its provider and schema. Plan and apply both work through it.
+
+use hullform_lang::config::{Item, Node, ResourceBlock};
+use hullform_lang::{Config, Scope};
+use hullform_model::provider::{Object, PlanRequest, Planned, Provider, Session};
+use hullform_model::schema::ResourceSchema;
+use hullform_model::{
+    BlockAddress, Data, Diagnostic, Diagnostics, InstanceAddress, Json, PathStep, ProviderAddress,
+    Value,
+};
+
+use crate::objects::remarked;
+use crate::secrets::Secrets;
+
+pub(crate) struct Site<'a> {
+    pub(crate) node: Node,
+    pub(crate) address: BlockAddress,
+    pub(crate) block: &'a ResourceBlock,
+    pub(crate) schema: &'a ResourceSchema,
+    pub(crate) provider: ProviderAddress,
+    implementation: &'a dyn Provider,
+}
+
+impl<'a> Site<'a> {
+    /// `None` if the block is not declared, or if loading has reported its type or provider.
+    pub(crate) fn new(config: &'a Config, address: &BlockAddress) -> Option<Self> {
+        let module = config.module_at(&address.module)?;
+        let block = config.resource(module, &address.resource)?;
+        let (implementation, schema) = config.providers.serving(&address.resource).ok()?;
+        let provider = config.provider_for(module, block.provider.as_ref()?)?;
+        let node = Node { module, item: Item::Resource(address.resource.clone()) };
+        Some(Self { node, address: address.clone(), block, schema, provider, implementation })
+    }
+
+    /// The block's arguments, if neither they nor the provider's checks of them fail.
+    pub(crate) fn configuration(
+        &self,
+        scope: &Scope<'_>,
+        problems: &mut Diagnostics,
+    ) -> Option<Value> {
+        let config = problems.keep(scope.arguments(&self.block.arguments, &self.schema.block))?;
+        let config = self.schema.block.mark_sensitive(config);
+        let resource = &self.address.resource;
+        let found = self.implementation.validate(resource.mode, &resource.type_name, &config);
+        let is_valid = !found.has_errors();
+        problems.extend(found.map(|problem| self.locate(problem, [&config])));
+        is_valid.then_some(config)
+    }
+
+    pub(crate) fn preconditions(&self, scope: &Scope<'_>) -> Result<(), Diagnostics> {
+        scope.check(&self.block.lifecycle.preconditions, "precondition failed").into_result(())
+    }
+
+    pub(crate) fn postconditions(&self, scope: Scope<'_>, value: Value) -> Result<(), Diagnostics> {
+        scope
+            .of(value)
+            .check(&self.block.lifecycle.postconditions, "postcondition failed")
+            .into_result(())
+    }
+
+    pub(crate) fn has_conditions(&self) -> bool {
+        !self.block.lifecycle.preconditions.is_empty()
+            || !self.block.lifecycle.postconditions.is_empty()
+    }
+
+    /// Points a provider's message at the argument that it blames, and hides secrets in it.
+    pub(crate) fn locate<'v>(
+        &self,
+        problem: Diagnostic,
+        given: impl IntoIterator<Item = &'v Value>,
+    ) -> Diagnostic {
+        let span = self.block.arguments.span_of(&problem.path.clone().unwrap_or_default());
+        Secrets::of(given).scrubbed(problem).or_at(span).or_at(self.block.span)
+    }
+
+    /// `config` with the prior values of what `ignore_changes` names.
+    pub(crate) fn ignoring_changes(&self, config: &Value, prior: Option<&Object>) -> Value {
+        let ignored = self.block.lifecycle.ignore_changes.iter();
+        let keep = |config, path: &hullform_model::Path| match prior {
+            Some(prior) => keep_prior(config, &prior.value, &path.0),
+            None => config,
+        };
+        ignored.fold(config.clone(), keep)
+    }
+
+    /// Asks the provider what the object will be.
+    pub(crate) async fn plan(
+        &self,
+        session: &dyn Session,
+        address: &InstanceAddress,
+        prior: Option<&Object>,
+        config: &Value,
+        reviewed: Option<&Json>,
+    ) -> Result<Planned, Diagnostics> {
+        let prior_value = prior.map(|prior| &prior.value);
+        let proposed = &self.schema.block.propose(config, prior_value);
+        let given = || [config].into_iter().chain(prior_value);
+        let planned =
+            session.plan(PlanRequest { address, prior, config, proposed, reviewed }).await;
+        let mut planned =
+            planned.map_err(|problems| problems.map(|problem| self.locate(problem, given())))?;
+        planned.value = remarked(&planned.value, config, &self.schema.block);
+
+        let secrets = Secrets::of(given());
+        let texts = (planned.notes.iter_mut().map(|note| &mut note.text))
+            .chain(planned.parts.iter_mut().map(|part| &mut part.name))
+            .chain(planned.replace.iter_mut().map(|replacement| &mut replacement.reason))
+            .chain(&mut planned.repair);
+        texts.for_each(|text| secrets.scrub(text));
+        Ok(planned)
+    }
+}
+
+/// A map's key is kept as it was even where that means adding or removing it.
+fn keep_prior(config: Value, prior: &Value, path: &[PathStep]) -> Value {
+    let Some((step, rest)) = path.split_first() else { return prior.clone() };
+    if let (Data::Map(element, before), PathStep::Key(key), []) = (prior.data(), step, rest) {
+        if config.is_unknown() || (config.is_null() && !before.contains_key(key)) {
+            return config;
+        } else if config.is_null() || matches!(config.data(), Data::Map(..)) {
+            let others = config.entries().into_iter().flatten().filter(|(other, _)| *other != key);
+            let entries =
+                others.chain(before.get_key_value(key)).map(|(k, v)| (k.clone(), v.clone()));
+            return Value::map(element.clone(), entries).marked(config.marks());
+        }
+    }
+    let before = match step {
+        PathStep::Key(key) => prior.entries().and_then(|entries| entries.get(key)),
+        PathStep::Index(index) => prior.items().and_then(|items| items.get(*index)),
+    };
+    match (before, config.data(), step) {
+        (Some(before), ..) => {
+            let before = before.clone().marked(prior.marks());
+            config.update_at(&path[..1], |part| keep_prior(part, &before, rest))
+        }
+        (None, Data::Map(element, entries), PathStep::Key(key)) if rest.is_empty() => {
+            let others = entries.iter().filter(|(other, _)| *other != key);
+            Value::map(element.clone(), others.map(|(k, v)| (k.clone(), v.clone())))
+                .marked(config.marks())
+        }
+        _ => config,
+    }
+}

@@ -1,0 +1,62 @@
+//! Finding mistakes with no state, no credentials and no variables.
+
+use hullform_lang::config::{Item, Node};
+use hullform_lang::{Stage, World};
+use hullform_model::{Diagnostics, ModulePath};
+
+use crate::site::Site;
+use crate::{Project, Variables};
+
+/// Everything that is wrong whatever the variables and the state turn out to be.
+pub fn validate(project: &Project) -> Diagnostics {
+    let (setting, variables) = (project.setting(Stage::Validate, None), Variables::new());
+    let world = project.world(&setting, &variables);
+    let mut problems = project.problems.clone();
+    for node in &project.graph.nodes {
+        for path in world.module_instances(node.module) {
+            problems.extend(inspect(&world, node, &path));
+        }
+    }
+    problems.sorted()
+}
+
+/// Evaluates one declaration for its errors, and leaves the values of resources unknown.
+pub(crate) fn inspect(world: &World<'_>, node: &Node, path: &ModulePath) -> Diagnostics {
+    let mut problems = Diagnostics::new();
+    let module = &world.config[node.module].module;
+    match &node.item {
+        Item::Variable(_) | Item::Local(_) | Item::Output(_) => {
+            drop(problems.keep(world.settle(node, path)))
+        }
+        Item::Call(_) => drop(problems.keep(world.expansion(node, path))),
+        Item::Provider(name) => {
+            if let Some(provider) = problems.keep(world.config.providers.named(&name.name)) {
+                let scope = world.scope(node.module, path);
+                problems.keep(
+                    scope.arguments(&module.providers[name].arguments, &provider.schema().config),
+                );
+            }
+        }
+        Item::Resource(resource) => {
+            let site = Site::new(world.config, &path.block(resource.clone()));
+            if let Some((site, expansion)) = site.zip(problems.keep(world.expansion(node, path))) {
+                for key in expansion.keys() {
+                    let scope = world.scope(node.module, path).within(expansion.instance(&key));
+                    site.configuration(&scope, &mut problems);
+                }
+            }
+        }
+        Item::Check(_) | Item::Completion => {}
+    }
+    problems
+}
+
+/// The assertions of a `check` block, which only ever warn.
+pub(crate) fn assertions(world: &World<'_>, node: &Node, path: &ModulePath) -> Diagnostics {
+    let Item::Check(name) = &node.item else { return Diagnostics::new() };
+    let assertions = &world.config[node.module].module.checks[name].assertions;
+    world
+        .scope(node.module, path)
+        .check(assertions, &format!("check `{name}` failed"))
+        .into_warnings()
+}

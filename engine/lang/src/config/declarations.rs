@@ -1,0 +1,176 @@
+//! What a module declares. Each declaration lists the references that its expressions make.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use hullform_model::{Path, Resource, Selector, Span, Type, Value};
+
+use super::{Arguments, Constraint};
+use crate::{Expr, Reference};
+
+#[derive(Default)]
+pub struct Module {
+    pub variables: BTreeMap<Arc<str>, Variable>,
+    pub locals: BTreeMap<Arc<str>, Formula>,
+    pub outputs: BTreeMap<Arc<str>, Output>,
+    pub resources: BTreeMap<Resource, ResourceBlock>,
+    pub calls: BTreeMap<Arc<str>, ModuleCall>,
+    /// The root module has a default one for every provider, written or not.
+    pub providers: BTreeMap<ProviderName, ProviderBlock>,
+    pub checks: BTreeMap<Arc<str>, Check>,
+    pub moves: Vec<Move>,
+    pub removals: Vec<Removal>,
+    pub imports: Vec<Import>,
+    /// Some of its text could not be read, so a name that is missing may well be declared.
+    pub(crate) incomplete: bool,
+}
+
+/// A named expression: a local value, or an argument of a module call.
+pub struct Formula {
+    pub expr: Expr,
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+pub struct Variable {
+    /// `None` if no type is written.
+    pub constraint: Option<Constraint>,
+    /// Already of the variable's type.
+    pub default: Option<Value>,
+    pub sensitive: bool,
+    pub nullable: bool,
+    pub validations: Vec<Condition>,
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+pub struct Output {
+    pub value: Expr,
+    pub sensitive: bool,
+    pub preconditions: Vec<Condition>,
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+pub struct Condition {
+    pub test: Expr,
+    pub message: Expr,
+}
+
+pub struct Check {
+    pub assertions: Vec<Condition>,
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub enum Repetition {
+    #[default]
+    Once,
+    Count(Expr),
+    ForEach(Expr),
+}
+
+impl Repetition {
+    pub fn is_keyed(&self) -> bool {
+        !matches!(self, Self::Once)
+    }
+}
+
+pub struct ResourceBlock {
+    /// `None` if no provider has the type.
+    pub provider: Option<ProviderName>,
+    /// The type of one instance.
+    pub ty: Type,
+    pub arguments: Arguments,
+    pub repetition: Repetition,
+    pub lifecycle: Lifecycle,
+    /// A data source inside a `check` block, whose failure is only a warning.
+    pub in_check: bool,
+    /// Those of `depends_on` included.
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Lifecycle {
+    pub create_before_destroy: bool,
+    pub prevent_destroy: bool,
+    pub ignore_changes: Vec<Path>,
+    pub replace_triggered_by: Vec<Trigger>,
+    pub preconditions: Vec<Condition>,
+    pub postconditions: Vec<Condition>,
+}
+
+/// A resource, instance or attribute whose change replaces another resource.
+pub struct Trigger {
+    pub resource: Resource,
+    /// The instance key, if the resource has them, and then the path to an attribute.
+    pub steps: Vec<Expr>,
+    pub span: Span,
+}
+
+pub struct ModuleCall {
+    pub source: String,
+    pub source_span: Span,
+    pub repetition: Repetition,
+    pub arguments: BTreeMap<Arc<str>, Formula>,
+    /// From the name inside the module to the caller's.
+    pub providers: BTreeMap<ProviderName, ProviderName>,
+    /// Those of `count`, `for_each` and `depends_on`: what the whole module waits for.
+    pub references: Vec<Reference>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProviderName {
+    pub name: Arc<str>,
+    pub alias: Option<Arc<str>>,
+}
+
+impl ProviderName {
+    pub fn default_for(name: &str) -> Self {
+        Self { name: name.into(), alias: None }
+    }
+}
+
+impl fmt::Display for ProviderName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.alias.iter().try_for_each(|alias| write!(f, ".{alias}"))
+    }
+}
+
+#[derive(Default)]
+pub struct ProviderBlock {
+    pub arguments: Arguments,
+    /// The providers whose default configuration it builds on.
+    pub borrows: Vec<ProviderName>,
+    pub references: Vec<Reference>,
+    /// `None` if the block is not written.
+    pub span: Option<Span>,
+}
+
+pub struct Move {
+    pub from: Selector,
+    pub to: Selector,
+    pub span: Span,
+}
+
+pub struct Removal {
+    pub from: Selector,
+    pub destroy: bool,
+    pub span: Span,
+}
+
+pub struct Import {
+    /// With no keys.
+    pub to: Selector,
+    /// The key of each module in `to`, and last the resource's.
+    pub keys: Vec<Option<Expr>>,
+    pub id: Expr,
+    pub repetition: Repetition,
+    pub references: Vec<Reference>,
+    pub span: Span,
+}

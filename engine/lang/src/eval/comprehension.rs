@@ -1,0 +1,98 @@
+//! `for` expressions.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use hullform_model::address::quote;
+use hullform_model::{Data, Diagnostic, Marks, Type, Value};
+
+use super::{Evaluated, Evaluator};
+use crate::syntax::{For, ForHead};
+
+/// A collection's keys and values. A set's elements are their own keys. `None` if it is unknown.
+pub(crate) fn elements(collection: &Value) -> Evaluated<Option<Vec<(Value, Value)>>> {
+    let items = collection.children().cloned();
+    Ok(Some(match collection.data() {
+        Data::List(..) | Data::Tuple(_) => items.enumerate().map(|(i, v)| (i.into(), v)).collect(),
+        Data::Set(..) => items.map(|item| (item.clone(), item)).collect(),
+        Data::Map(_, entries) | Data::Object(entries) => {
+            entries.keys().map(Value::string).zip(items).collect()
+        }
+        Data::Unknown(unknown) if !unknown.ty.is_primitive() => return Ok(None),
+        _ => {
+            let found =
+                if collection.is_null() { "null".into() } else { collection.ty().to_string() };
+            return Err(Diagnostic::error("cannot iterate")
+                .detail(format!("Expected a list, set, tuple, map or object, found {found}.")));
+        }
+    }))
+}
+
+impl Evaluator<'_> {
+    /// Runs `body` for each element. Returns whether the collection is known, and its marks.
+    pub(super) fn repeat(
+        &self,
+        head: &ForHead,
+        mut body: impl FnMut(&Evaluator<'_>) -> Evaluated<()>,
+    ) -> Evaluated<(bool, Marks)> {
+        let collection = self.eval(&head.collection)?;
+        let found = elements(&collection).map_err(|error| error.at(head.collection.span))?;
+        let known = found.is_some();
+        for (key, value) in found.into_iter().flatten() {
+            // Marked, so that an error in the body does not quote a secret.
+            let mut names = vec![(head.value.clone(), value.marked(collection.marks()))];
+            names.extend(head.key.clone().map(|name| (name, key.marked(collection.marks()))));
+            self.binding(&names, &mut body)?;
+        }
+        Ok((known, collection.marks().clone()))
+    }
+
+    pub(super) fn comprehension(&self, each: &For) -> Evaluated {
+        let mut items = Vec::new();
+        let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        let (mut decided, mut marks) = (true, Marks::NONE);
+        let (known, source_marks) = self.repeat(&each.head, |inner| {
+            if let Some(filter) = &each.filter {
+                let keep = inner.eval_as(filter, &Type::Bool, "condition")?;
+                marks.add(keep.marks());
+                decided &= !keep.is_unknown();
+                if keep.as_bool() != Some(true) {
+                    return Ok(());
+                }
+            }
+            let Some(key_expr) = &each.key else {
+                items.push(inner.eval(&each.value)?);
+                return Ok(());
+            };
+            let key = inner.eval_as(key_expr, &Type::String, "key")?;
+            marks.add(key.marks());
+            let value = inner.eval(&each.value)?;
+            match key.as_str().map(|key| groups.entry(key.to_owned())) {
+                None => decided = false,
+                Some(Entry::Occupied(_)) if !each.grouped => {
+                    return Err(duplicate_key(&key).at(key_expr.span));
+                }
+                Some(group) => group.or_default().push(value),
+            }
+            Ok(())
+        })?;
+        let result = if !known || !decided {
+            items.iter().chain(groups.values().flatten()).for_each(|v| marks.add(&v.deep_marks()));
+            Value::unknown(Type::Dynamic)
+        } else if each.key.is_none() {
+            Value::tuple(items)
+        } else if each.grouped {
+            Value::object(groups.into_iter().map(|(key, group)| (key, Value::tuple(group))))
+        } else {
+            Value::object(groups.into_iter().filter_map(|(key, mut one)| Some((key, one.pop()?))))
+        };
+        Ok(result.marked(&marks).marked(&source_marks))
+    }
+}
+
+fn duplicate_key(key: &Value) -> Diagnostic {
+    let shown = key.as_str().filter(|_| !key.is_sensitive()).map_or("(sensitive)".into(), quote);
+    Diagnostic::error("duplicate object key")
+        .detail(format!("Two elements gave the key {shown}."))
+        .hint("to group them, put ... after the value")
+}

@@ -1,0 +1,160 @@
+//! The values of the root module's variables.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use hullform_model::{Diagnostic, Diagnostics, Span, Value};
+
+use crate::config::{Config, Problems, Reader, Variable};
+use crate::eval::Evaluator;
+use crate::files::read_bounded;
+use crate::syntax::{Attribute, Text, parse_expression, parse_file};
+
+/// One source of values. A later one wins.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// `TF_VAR_name`. One that no variable has is ignored.
+    Environment { name: String, text: String },
+    /// `-var name=text`.
+    Flag { name: String, text: String },
+    /// A `.tfvars` or `.tfvars.json` file, by its path from the root module's folder.
+    File(String),
+}
+
+/// The files in `root` that are read unasked, in Terraform's order.
+pub fn automatic_files(root: &Path) -> Vec<Input> {
+    let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let is_default = |name: &str| name.trim_end_matches(".json") == "terraform.tfvars";
+    names.retain(|name| {
+        is_default(name) || name.trim_end_matches(".json").ends_with(".auto.tfvars")
+    });
+    names.sort_by_key(|name| (!is_default(name), name.clone()));
+    names.into_iter().map(Input::File).collect()
+}
+
+/// A value for every variable, of its type. Where there is an error, the value is unknown.
+pub fn resolve(
+    config: &mut Config,
+    root: &Path,
+    inputs: &[Input],
+) -> (BTreeMap<String, Value>, Diagnostics) {
+    let problems = Problems::default();
+    let mut given = BTreeMap::new();
+    let mut all_read = true;
+    for input in inputs {
+        match input {
+            Input::File(path) => {
+                let assignments = problems.keep(read_file(config, root, path, &problems));
+                all_read &= assignments.as_ref().is_some_and(|(_, whole)| *whole);
+                for Attribute { name, expr } in assignments.into_iter().flat_map(|(all, _)| all) {
+                    if !config.root().variables.contains_key(&name.text) {
+                        problems.push(
+                            undeclared(config, Diagnostic::warning, &name.text).at(name.span),
+                        );
+                    }
+                    given.insert(
+                        name.text.to_string(),
+                        Given::File(Evaluator::CONSTANT.eval(&expr), expr.span),
+                    );
+                }
+            }
+            Input::Flag { name, .. } if !config.root().variables.contains_key(name.as_str()) => {
+                if !config.root().incomplete {
+                    problems.push(undeclared(config, Diagnostic::error, name));
+                }
+            }
+            Input::Flag { name, text } => {
+                drop(given.insert(name.clone(), Given::Text(text, "-var")))
+            }
+            Input::Environment { name, text } => {
+                drop(given.insert(name.clone(), Given::Text(text, "TF_VAR_")))
+            }
+        }
+    }
+    let values = config.root().variables.iter().map(|(name, variable)| {
+        let value = match (given.remove(&**name), &variable.default) {
+            (Some(given), _) => problems.keep(given.value(name, variable)),
+            (None, Some(default)) => Some(default.clone()),
+            (None, None) if all_read => problems.keep(Err(missing(name, variable))),
+            (None, None) => None,
+        };
+        let value = value.unwrap_or(Value::unknown(variable.ty()));
+        (name.to_string(), if variable.sensitive { value.sensitive() } else { value })
+    });
+    (values.collect(), problems.into_inner())
+}
+
+enum Given<'a> {
+    File(Result<Value, Diagnostic>, Span),
+    /// With the name of its source.
+    Text(&'a str, &'static str),
+}
+
+impl Given<'_> {
+    fn value(self, name: &str, variable: &Variable) -> Result<Value, Diagnostic> {
+        let invalid = |detail: String| {
+            Diagnostic::error(format!("invalid value for variable `{name}`")).detail(detail)
+        };
+        let is_plain =
+            variable.constraint.as_ref().is_none_or(|constraint| constraint.ty.is_primitive());
+        let (value, span) = match self {
+            Self::File(value, span) => (value?, span),
+            Self::Text(text, _) if is_plain => (text.into(), variable.span),
+            Self::Text(text, source) => {
+                let parsed = parse_expression(Text::whole_file(u32::MAX, text));
+                let value = parsed.and_then(|expr| Evaluator::CONSTANT.eval(&expr)).map_err(|error| {
+                    invalid(format!("The text from {source} is not a constant in HCL: {}.", error.summary))
+                        .hint("write lists and maps as in a file, such as [\"a\", \"b\"], in single quotes for the shell")
+                        .at(variable.span)
+                })?;
+                (value, variable.span)
+            }
+        };
+        variable.accept(&value).map_err(|error| {
+            let error = invalid(format!("It does not fit: {error}."))
+                .hint(format!("give a {}", variable.ty()));
+            if span == variable.span {
+                error.at(span)
+            } else {
+                error.at(span).related(variable.span, "declared here")
+            }
+        })
+    }
+}
+
+/// The file's assignments, and whether all of it could be read.
+fn read_file(
+    config: &mut Config,
+    root: &Path,
+    path: &str,
+    problems: &Problems,
+) -> Result<(Vec<Attribute>, bool), Diagnostic> {
+    let bytes = read_bounded(&root.join(path)).map_err(|error| {
+        Diagnostic::error("cannot read variables file").detail(format!("{path}: {error}."))
+    })?;
+    let confidential = config.root().variables.values().any(|variable| variable.sensitive);
+    let (file, text) = config.sources.add(path, &bytes, confidential)?;
+    let (body, errors) = parse_file(path, Text::whole_file(file, &text));
+    let whole = !errors.has_errors();
+    problems.extend(errors);
+    let mut reader = Reader::of_file(body, problems);
+    let assignments = reader.other_verbatim();
+    reader.finish();
+    Ok((assignments, whole))
+}
+
+fn undeclared(config: &Config, severity: fn(String) -> Diagnostic, name: &str) -> Diagnostic {
+    severity(format!("value for undeclared variable `{name}`"))
+        .hint("declare it with a `variable` block, or remove the value")
+        .suggest(name, config.root().variables.keys())
+}
+
+fn missing(name: &str, variable: &Variable) -> Diagnostic {
+    Diagnostic::error(format!("no value for required variable `{name}`"))
+        .hint(format!(
+            "pass -var {name}=VALUE, set TF_VAR_{name}, or assign it in terraform.tfvars"
+        ))
+        .at(variable.span)
+}

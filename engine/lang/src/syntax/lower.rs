@@ -1,0 +1,247 @@
+//! From hcl-rs's tree of the prepared text to ours.
+
+use std::iter::Peekable;
+use std::ops::Range;
+
+use hcl::edit::expr::{Expression, ForExpr, TraversalOperator};
+use hcl::edit::structure::{self, BlockLabel, Structure};
+use hcl::edit::{Decorated, Ident, parser};
+use hullform_model::{Diagnostic, Diagnostics, Number, Span, Value};
+
+use super::scan::Code;
+use super::{
+    Attribute, Block, Body, Expr, ExprKind, For, ForHead, Name, Step, Text, syntax_error, template,
+};
+
+pub(super) fn body(source: Text<'_>, code: &Code, problems: &mut Diagnostics) -> Body {
+    let mut body = Body::default();
+    let mut start = 0;
+    for end in code.item_ends.iter().copied().chain([code.prepared.len()]) {
+        let item = &code.prepared[start..end];
+        let lowering = Lowering { source, code, base: std::mem::replace(&mut start, end) };
+        match parser::parse_body(item) {
+            Ok(parsed) => lowering.extend(&mut body, &parsed, problems),
+            Err(error) => problems.push(lowering.refusal(&error)),
+        }
+    }
+    body
+}
+
+pub(super) fn expression(source: Text<'_>, code: &Code) -> Result<Expr, Diagnostic> {
+    expression_in(source, code, &code.prepared)
+}
+
+/// Parses `tail`, which is the end of the prepared text of `code`.
+pub(super) fn expression_in(source: Text<'_>, code: &Code, tail: &str) -> Result<Expr, Diagnostic> {
+    let tail = tail.trim_start();
+    let lowering = Lowering { source, code, base: code.start + code.prepared.len() - tail.len() };
+    lowering.expr(&parser::parse_expr(tail.trim_end()).map_err(|error| lowering.refusal(&error))?)
+}
+
+struct Lowering<'a> {
+    source: Text<'a>,
+    code: &'a Code,
+    /// Where the text that hcl-rs was given starts.
+    base: usize,
+}
+
+type Operators<'a> = Peekable<std::slice::Iter<'a, Decorated<TraversalOperator>>>;
+
+impl Lowering<'_> {
+    fn refusal(&self, error: &parser::Error) -> Diagnostic {
+        let at = self.base + error.location().offset();
+        let mut detail = error.message().replace('\n', "; ");
+        if let Some(first) = detail.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        // hcl-rs saw an array where the user wrote an object, so its list of tokens would mislead.
+        if detail.contains("`]`") {
+            detail = "Expected a comma or a closing bracket, or else a complete expression".into();
+        }
+        syntax_error(detail + ".", self.source.span(at..at + 1))
+    }
+
+    fn range(&self, node: &impl hcl::edit::Span) -> Range<usize> {
+        let range = node.span().unwrap_or_default();
+        self.base + range.start..self.base + range.end
+    }
+
+    fn span(&self, node: &impl hcl::edit::Span) -> Span {
+        self.source.span(self.range(node))
+    }
+
+    fn name(&self, ident: &Decorated<Ident>) -> Name {
+        Name { text: ident.as_str().into(), span: self.span(ident) }
+    }
+
+    fn extend(&self, body: &mut Body, parsed: &structure::Body, problems: &mut Diagnostics) {
+        for structure in parsed {
+            match structure {
+                Structure::Attribute(attribute) => {
+                    let name = self.name(&attribute.key);
+                    // An unknown in place of a broken value spares the user "missing argument".
+                    let expr = problems.keep(self.expr(&attribute.value)).unwrap_or_else(|| {
+                        Expr::literal(Value::unknown(Default::default()), name.span)
+                    });
+                    body.attributes.push(Attribute { name, expr });
+                }
+                Structure::Block(block) => {
+                    let labels = block.labels.iter().map(|label| self.label(label));
+                    let Some(labels) = problems.keep(labels.collect()) else { continue };
+                    let mut inner = Body::default();
+                    self.extend(&mut inner, &block.body, problems);
+                    body.blocks.push(Block { kind: self.name(&block.ident), labels, body: inner });
+                }
+            }
+        }
+    }
+
+    fn label(&self, label: &BlockLabel) -> Result<Name, Diagnostic> {
+        let BlockLabel::Ident(ident) = label else {
+            let expr = self.template(self.range(label))?;
+            let text = expr.as_literal().and_then(Value::as_str);
+            let text = text.ok_or_else(|| syntax_error("A label is plain text.", expr.span))?;
+            return Ok(Name { text: text.into(), span: expr.span });
+        };
+        Ok(self.name(ident))
+    }
+
+    fn template(&self, range: Range<usize>) -> Result<Expr, Diagnostic> {
+        match self.code.templates.get(&range.start) {
+            Some(raw) => template::build(self.source, raw),
+            None => Err(syntax_error("Expected a string.", self.source.span(range))),
+        }
+    }
+
+    fn exprs<'e>(
+        &self,
+        parsed: impl Iterator<Item = &'e Expression>,
+    ) -> Result<Vec<Expr>, Diagnostic> {
+        parsed.map(|expr| self.expr(expr)).collect()
+    }
+
+    fn expr(&self, parsed: &Expression) -> Result<Expr, Diagnostic> {
+        let (range, span) = (self.range(parsed), self.span(parsed));
+        let kind = match parsed {
+            Expression::Null(_) => ExprKind::Literal(Value::NULL),
+            Expression::Bool(value) => ExprKind::Literal((*value.value()).into()),
+            Expression::Number(_) => {
+                let written = self.source.text.get(range).unwrap_or_default();
+                let number = Number::parse(&written.replace(char::is_whitespace, ""));
+                ExprKind::Literal(
+                    number.ok_or_else(|| syntax_error("Invalid number.", span))?.into(),
+                )
+            }
+            Expression::String(_) => return self.template(range),
+            Expression::Array(items) if self.code.objects.contains(&range.start) => {
+                let mut parts = items.iter();
+                let mut entries = Vec::new();
+                while let Some((key, value)) = parts.next().zip(parts.next()) {
+                    entries.push((self.key(key)?, self.expr(value)?));
+                }
+                ExprKind::Object(entries)
+            }
+            Expression::Array(items) => ExprKind::Tuple(self.exprs(items.iter())?),
+            Expression::Parenthesis(inner) => return self.expr(inner.inner()),
+            Expression::Variable(name) => ExprKind::Named(name.as_str().into(), Vec::new()),
+            Expression::Traversal(traversal) => {
+                let steps = self.steps(&mut traversal.operators.iter().peekable())?;
+                match &traversal.expr {
+                    Expression::Variable(name) => ExprKind::Named(name.as_str().into(), steps),
+                    other => ExprKind::Traversal(Box::new(self.expr(other)?), steps),
+                }
+            }
+            Expression::UnaryOp(unary) => {
+                ExprKind::Unary(*unary.operator.value(), Box::new(self.expr(&unary.expr)?))
+            }
+            Expression::BinaryOp(binary) => {
+                let operands = [self.expr(&binary.lhs_expr)?, self.expr(&binary.rhs_expr)?];
+                ExprKind::Binary(*binary.operator.value(), Box::new(operands))
+            }
+            Expression::Conditional(parts) => ExprKind::Conditional(Box::new([
+                self.expr(&parts.cond_expr)?,
+                self.expr(&parts.true_expr)?,
+                self.expr(&parts.false_expr)?,
+            ])),
+            Expression::FuncCall(call) => {
+                let parts = call.name.namespace.iter().chain([&call.name.name]);
+                let text = parts.map(|part| part.as_str()).collect::<Vec<_>>().join("::").into();
+                ExprKind::Call {
+                    name: Name { text, span: span.to(self.span(&call.name.name)) },
+                    arguments: self.exprs(call.args.iter())?,
+                    expand_last: call.args.expand_final(),
+                }
+            }
+            Expression::ForExpr(parsed) => ExprKind::For(Box::new(self.for_expr(parsed)?)),
+            Expression::Object(_)
+            | Expression::StringTemplate(_)
+            | Expression::HeredocTemplate(_) => {
+                return Err(syntax_error("A key named `for` needs quotes.", span));
+            }
+        };
+        Ok(Expr { kind, span })
+    }
+
+    /// A bare word is the key itself, where anywhere else it would be a reference.
+    fn key(&self, key: &Expression) -> Result<Expr, Diagnostic> {
+        let span = self.span(key);
+        match key {
+            Expression::Variable(name) => Ok(Expr::literal(name.as_str(), span)),
+            Expression::Null(_) => Ok(Expr::literal("null", span)),
+            _ => self.expr(key),
+        }
+    }
+
+    fn for_expr(&self, parsed: &ForExpr) -> Result<For, Diagnostic> {
+        let head = ForHead {
+            key: parsed.intro.key_var.as_ref().map(|name| name.as_str().into()),
+            value: parsed.intro.value_var.as_str().into(),
+            collection: self.expr(&parsed.intro.collection_expr)?,
+        };
+        Ok(For {
+            head,
+            key: parsed.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
+            value: self.expr(&parsed.value_expr)?,
+            grouped: parsed.grouping,
+            filter: parsed.cond.as_ref().map(|cond| self.expr(&cond.expr)).transpose()?,
+        })
+    }
+
+    /// `[*]` applies all the steps after it to each element, and `.*` only the dotted ones.
+    fn steps(&self, operators: &mut Operators<'_>) -> Result<Vec<Step>, Diagnostic> {
+        let mut steps = Vec::new();
+        while let Some(operator) = operators.next() {
+            let span = self.span(operator);
+            steps.push(match operator.value() {
+                TraversalOperator::FullSplat(_) => Step::Splat(
+                    stacker::maybe_grow(1 << 16, 1 << 20, || self.steps(operators))?,
+                    span,
+                ),
+                TraversalOperator::AttrSplat(_) => {
+                    let mut each = Vec::new();
+                    while let Some(step) = operators.peek().and_then(|next| self.dotted(next)) {
+                        each.push(step);
+                        operators.next();
+                    }
+                    Step::Splat(each, span)
+                }
+                TraversalOperator::Index(key) => Step::Index(self.expr(key)?),
+                _ => self.dotted(operator).ok_or_else(|| syntax_error("Invalid index.", span))?,
+            });
+        }
+        Ok(steps)
+    }
+
+    fn dotted(&self, operator: &Decorated<TraversalOperator>) -> Option<Step> {
+        let span = self.span(operator);
+        match operator.value() {
+            TraversalOperator::GetAttr(name) => {
+                Some(Step::Attribute(Name { text: name.as_str().into(), span }))
+            }
+            TraversalOperator::LegacyIndex(index) => {
+                Some(Step::Index(Expr::literal(i64::try_from(*index.value()).ok()?, span)))
+            }
+            _ => None,
+        }
+    }
+}

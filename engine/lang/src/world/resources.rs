@@ -1,0 +1,85 @@
+//! The values that the engine gives to resources.
+
+use std::collections::BTreeMap;
+
+use hullform_model::{BlockAddress, InstanceAddress, InstanceKey, Type, Value};
+
+use super::{Stage, World};
+use crate::config::{ModuleId, Repetition, ResourceBlock};
+
+#[derive(Default)]
+pub(super) struct Instances {
+    values: BTreeMap<InstanceKey, Value>,
+    /// What a reference to the block gives. Built on first use, since every dependent asks.
+    whole: Option<Value>,
+}
+
+impl World<'_> {
+    /// Says that the block's instances are those that have been set. Until then it is unknown.
+    pub fn declare(&self, block: &BlockAddress) {
+        self.resources.borrow_mut().entry(block.clone()).or_default();
+    }
+
+    pub fn set(&self, address: &InstanceAddress, value: Value) {
+        let mut resources = self.resources.borrow_mut();
+        let instances = resources.entry(address.block.clone()).or_default();
+        instances.values.insert(address.key.clone(), value);
+        instances.whole = None;
+    }
+
+    /// The value that one instance was last given.
+    pub fn instance(&self, address: &InstanceAddress) -> Value {
+        let known = self
+            .resources
+            .borrow()
+            .get(&address.block)
+            .and_then(|all| all.values.get(&address.key).cloned());
+        known.unwrap_or(Value::unknown(Type::Dynamic))
+    }
+
+    /// Makes a block unknown again, after an error in one of its instances.
+    pub fn forget(&self, block: &BlockAddress) {
+        self.resources.borrow_mut().remove(block);
+    }
+
+    pub(super) fn resource(&self, module: ModuleId, address: &BlockAddress) -> Value {
+        let Some(block) = self.config.resource(module, &address.resource) else {
+            return Value::unknown(Type::Dynamic);
+        };
+        match self.resources.borrow_mut().get_mut(address) {
+            Some(Instances { values, whole }) => {
+                whole.get_or_insert_with(|| collect(block, values)).clone()
+            }
+            // A plan lists instances, so it does not mention a block that has none.
+            None if self.setting.stage == Stage::Apply => collect(block, &BTreeMap::new()),
+            None => Value::unknown(match block.repetition {
+                Repetition::Once => block.ty.clone(),
+                Repetition::Count(_) => Type::list(block.ty.clone()),
+                Repetition::ForEach(_) => Type::map(block.ty.clone()),
+            }),
+        }
+    }
+}
+
+/// The state may hold keys of another kind than the block has now; those are left out.
+fn collect(block: &ResourceBlock, values: &BTreeMap<InstanceKey, Value>) -> Value {
+    let instance = |key| values.get(&key).cloned().unwrap_or(Value::unknown(block.ty.clone()));
+    match block.repetition {
+        Repetition::Once => instance(InstanceKey::None),
+        Repetition::Count(_) => {
+            let last = values.keys().rev().find_map(|key| match key {
+                InstanceKey::Index(index) => Some(*index),
+                _ => None,
+            });
+            Value::tuple(
+                last.into_iter().flat_map(|last| 0..=last).map(InstanceKey::Index).map(instance),
+            )
+        }
+        Repetition::ForEach(_) => {
+            Value::object(values.iter().filter_map(|(key, value)| match key {
+                InstanceKey::Name(name) => Some((&**name, value.clone())),
+                _ => None,
+            }))
+        }
+    }
+}
