@@ -1,0 +1,105 @@
+//! Format 1 of the state: the records in sled and the lines of the journal.
+
+use std::sync::Arc;
+
+use hullform_model::store::{self, Entry};
+use hullform_model::{
+    BlockAddress, InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, provider,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{mirror_enum, mirror_struct};
+
+pub(crate) const FORMAT: u32 = 1;
+
+/// The first line of the journal, and a record in sled.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub(crate) format: u32,
+    pub(crate) lineage: String,
+    pub(crate) serial: u64,
+}
+
+/// Every later line of the journal: what one sync made durable.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub(crate) serial: u64,
+    pub(crate) records: Vec<Record>,
+}
+
+/// A name and what it now holds. With null, it holds nothing.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Record {
+    Object(ObjectAddress, Option<Box<Object>>),
+    Intent(ObjectAddress, Option<Intent>),
+    Output(String, Option<Output>),
+}
+
+impl Record {
+    /// Its key in sled, and whether it holds anything.
+    pub(crate) fn slot(&self) -> (String, bool) {
+        match self {
+            Self::Object(address, object) => (format!("object/{address}"), object.is_some()),
+            Self::Intent(address, intent) => (format!("intent/{address}"), intent.is_some()),
+            Self::Output(name, output) => (format!("output/{name}"), output.is_some()),
+        }
+    }
+}
+
+impl From<Entry> for Record {
+    fn from(entry: Entry) -> Self {
+        match entry {
+            Entry::Object(address, object) => Self::Object(
+                address,
+                object.map(|object| Box::new(Arc::unwrap_or_clone(object).into())),
+            ),
+            Entry::Intent(address, intent) => Self::Intent(address, intent.map(Into::into)),
+            Entry::Output(name, output) => Self::Output(name, output.map(Into::into)),
+        }
+    }
+}
+
+impl From<Record> for Entry {
+    fn from(record: Record) -> Self {
+        match record {
+            Record::Object(address, object) => {
+                Self::Object(address, object.map(|object| Arc::new((*object).into())))
+            }
+            Record::Intent(address, intent) => Self::Intent(address, intent.map(Into::into)),
+            Record::Output(name, output) => Self::Output(name, output.map(Into::into)),
+        }
+    }
+}
+
+mirror_struct!(pub(crate) Object = store::StoredObject {
+    provider: same ProviderAddress,
+    schema_version: same u32,
+    attributes: same Json,
+    sensitive: same Vec<Path>,
+    private: same Json,
+    identity: same Option<String>,
+    target: optional Option<Target>,
+    dependencies: one Dependencies,
+    create_before_destroy: same bool,
+});
+
+mirror_struct!(Target = provider::Target { host: same String, incarnation: same String });
+
+mirror_struct!(pub(super) Dependencies = store::Dependencies {
+    written: same Vec<BlockAddress>,
+    inferred: each Vec<InferredEdge>,
+});
+
+mirror_struct!(InferredEdge = store::InferredEdge { after: same InstanceAddress, reason: same String });
+
+mirror_struct!(pub(crate) Output = store::StoredOutput { value: same Option<Json>, sensitive: same bool });
+
+mirror_struct!(pub(crate) Intent = store::Intent {
+    action: one IntentAction,
+    phase: same Option<String>,
+    identity: same Option<String>,
+    checkpoint: same Option<Json>,
+});
+
+mirror_enum!(IntentAction = store::IntentAction { Create, Update, Delete });
