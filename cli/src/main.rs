@@ -1,1 +1,43 @@
-fn main() {}
+//! The `hullform` command: arguments, wiring and rendering. Every decision is the engine's.
+
+mod args;
+mod commands;
+mod rehearsal;
+mod render;
+mod terminal;
+mod workspace;
+
+use std::process::ExitCode;
+
+use hullform_model::Diagnostic;
+
+use crate::args::Cli;
+use crate::terminal::Terminal;
+
+/// Values and types are walked recursively. Only the part that is used costs memory.
+const STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    let cli = match Cli::from_command_line(std::env::args_os()) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            // clap would exit with 2, which for a plan means "there are changes".
+            return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(cli));
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+}
+
+fn run(cli: Cli) -> ExitCode {
+    let terminal = Terminal::new(cli.no_color);
+    let outcome = match tokio::runtime::Runtime::new() {
+        Ok(runtime) => runtime.block_on(commands::run(cli, &terminal)),
+        Err(error) => Err(Diagnostic::error("cannot start").caused_by(&error).into()),
+    };
+    outcome.unwrap_or_else(|problems| {
+        terminal.diagnose(&problems);
+        ExitCode::FAILURE
+    })
+}

@@ -8,16 +8,17 @@ use hullform_model::{Diagnostic, InstanceAddress, ObjectAddress, Selector};
 
 use crate::plan::moves::{Renames, follow};
 
-/// The entries that drop what `selector` names, and the addresses that they drop.
+/// The entries that drop what `selectors` name, and the addresses that they drop.
 pub fn forget(
     state: &State,
-    selector: &Selector,
+    selectors: &[Selector],
 ) -> Result<(Vec<Entry>, BTreeSet<ObjectAddress>), Diagnostic> {
-    let known = state.objects.keys().chain(state.intents.keys());
-    let dropped: BTreeSet<_> =
-        known.filter(|address| selector.contains(&address.instance)).cloned().collect();
-    if dropped.is_empty() {
-        return Err(nothing_at(state, selector));
+    let mut dropped = BTreeSet::new();
+    for selector in selectors {
+        let known = state.objects.keys().chain(state.intents.keys());
+        let mut named = known.filter(|address| selector.contains(&address.instance)).peekable();
+        named.peek().ok_or_else(|| nothing_at(state, selector))?;
+        dropped.extend(named.cloned());
     }
     let entries = dropped
         .iter()
@@ -70,7 +71,8 @@ pub fn rename(
     Ok((entries, renames.into_iter().collect()))
 }
 
-fn nothing_at(state: &State, selector: &Selector) -> Diagnostic {
+/// The error for an address that the state does not have.
+pub fn nothing_at(state: &State, selector: &Selector) -> Diagnostic {
     Diagnostic::error("no such object")
         .detail(format!("The state has nothing at {selector}."))
         .hint("`hullform state list` shows what it has")

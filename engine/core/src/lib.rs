@@ -19,8 +19,8 @@ mod sessions;
 mod site;
 mod validate;
 
-pub use apply::{ApplyOptions, Event, Outcome, Report, apply, require_consent};
-pub use edit::{forget, rename};
+pub use apply::{ApplyOptions, Event, Outcome, Report, apply, check_applicable};
+pub use edit::{forget, nothing_at, rename};
 pub use objects::{decode_object, decode_output};
 pub use plan::{Observed, PlanOptions, observe, plan};
 pub use project::{Project, Variables};

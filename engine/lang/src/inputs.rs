@@ -19,6 +19,8 @@ pub enum Input {
     Flag { name: String, text: String },
     /// A `.tfvars` or `.tfvars.json` file, by its path from the root module's folder.
     File(String),
+    /// A variable that has no value is unknown, for a command that can do without.
+    UnknownIfMissing,
 }
 
 /// The files in `root` that are read unasked, in Terraform's order.
@@ -42,12 +44,14 @@ pub fn resolve(
 ) -> (BTreeMap<String, Value>, Diagnostics) {
     let problems = Problems::default();
     let mut given = BTreeMap::new();
-    let mut all_read = true;
+    // A file that cannot be read may hold the value that seems to be missing.
+    let mut report_missing = true;
     for input in inputs {
         match input {
+            Input::UnknownIfMissing => report_missing = false,
             Input::File(path) => {
                 let assignments = problems.keep(read_file(config, root, path, &problems));
-                all_read &= assignments.as_ref().is_some_and(|(_, whole)| *whole);
+                report_missing &= assignments.as_ref().is_some_and(|(_, whole)| *whole);
                 for Attribute { name, expr } in assignments.into_iter().flat_map(|(all, _)| all) {
                     if !config.root().variables.contains_key(&name.text) {
                         problems.push(
@@ -77,7 +81,7 @@ pub fn resolve(
         let value = match (given.remove(&**name), &variable.default) {
             (Some(given), _) => problems.keep(given.value(name, variable)),
             (None, Some(default)) => Some(default.clone()),
-            (None, None) if all_read => problems.keep(Err(missing(name, variable))),
+            (None, None) if report_missing => problems.keep(Err(missing(name, variable))),
             (None, None) => None,
         };
         let value = value.unwrap_or(Value::unknown(variable.ty()));

@@ -14,6 +14,8 @@ pub struct Plan {
     pub offline: bool,
     /// Made for a part of the configuration.
     pub targeted: bool,
+    /// What the caller calls the systems that it was made against, if there is more than one set.
+    pub environment: Option<String>,
     /// The state that it was made on.
     pub state: StateVersion,
     /// In RFC 3339.
@@ -51,6 +53,7 @@ pub struct FileSnapshot {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drift {
     pub address: ObjectAddress,
+    pub provider: ProviderAddress,
     pub before: Value,
     /// `None` if the object is gone.
     pub after: Option<Value>,
@@ -73,6 +76,8 @@ pub struct Change {
     /// What a replacement destroys besides the object.
     pub loss: Option<String>,
     pub private: Json,
+    /// The names of its phases, if it is split.
+    pub phases: Vec<String>,
     pub parts: Vec<Part>,
     pub notes: Vec<Note>,
     pub dependencies: Dependencies,
@@ -154,6 +159,7 @@ impl Change {
             reason: None,
             loss: None,
             private: Json::Null,
+            phases: Vec::new(),
             parts: Vec::new(),
             notes: Vec::new(),
             dependencies: Dependencies::default(),

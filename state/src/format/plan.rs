@@ -19,6 +19,7 @@ mirror_struct!(pub(crate) Plan = plan::Plan {
     goal: one Goal,
     offline: same bool,
     targeted: same bool,
+    environment: same Option<String>,
     state: one StateVersion,
     time: same String,
     variables: values BTreeMap<String, Tagged>,
@@ -38,7 +39,12 @@ mirror_struct!(Files = plan::FileSnapshot {
     listings: same BTreeMap<String, Vec<String>>,
 });
 
-mirror_struct!(Drift = plan::Drift { address: same ObjectAddress, before: one Tagged, after: optional Option<Tagged> });
+mirror_struct!(Drift = plan::Drift {
+    address: same ObjectAddress,
+    provider: same ProviderAddress,
+    before: one Tagged,
+    after: optional Option<Tagged>,
+});
 
 mirror_struct!(Change = plan::Change {
     address: same ObjectAddress,
@@ -52,6 +58,7 @@ mirror_struct!(Change = plan::Change {
     reason: same Option<String>,
     loss: same Option<String>,
     private: same Json,
+    phases: same Vec<String>,
     parts: each Vec<Part>,
     notes: each Vec<Note>,
     dependencies: one Dependencies,

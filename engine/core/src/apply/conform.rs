@@ -1,15 +1,11 @@
 //! Holding apply to what was reviewed.
 
-use hullform_model::plan::{Action, Change, Plan};
+use hullform_model::plan::{Action, Change};
 use hullform_model::provider::Planned;
 use hullform_model::{Data, Diagnostic, Path, PathStep, Value};
 
 /// A step may fill in unknowns and may do less. It may not change a known value or do more.
-pub(super) fn stay_within(
-    plan: &Plan,
-    reviewed: &Change,
-    planned: &Planned,
-) -> Result<(), Diagnostic> {
+pub(super) fn stay_within(reviewed: &Change, planned: &Planned) -> Result<(), Diagnostic> {
     let beyond = |detail: String| {
         Diagnostic::error("this step would go beyond the plan")
             .detail(detail)
@@ -21,14 +17,7 @@ pub(super) fn stay_within(
     } else if let Some(path) = first_difference(&reviewed.after, &planned.value) {
         return Err(beyond(format!("`{path}` is no longer what the plan showed.")).path(path));
     }
-    let is_reviewed = |name: &str| {
-        let mut work = plan.steps.iter().filter_map(|step| step.work.as_ref());
-        work.any(|work| {
-            plan.changes[work.change].address == reviewed.address
-                && work.phase.as_ref().is_some_and(|phase| phase.name == name)
-        })
-    };
-    match planned.phases.iter().find(|phase| !is_reviewed(&phase.name)) {
+    match planned.phases.iter().find(|phase| !reviewed.phases.contains(&phase.name)) {
         Some(phase) => Err(beyond(format!("It now needs the phase `{}`.", phase.name))),
         None => Ok(()),
     }

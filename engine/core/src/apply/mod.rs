@@ -24,6 +24,7 @@ use hullform_model::{
 };
 use tokio::sync::{Mutex, Semaphore};
 
+pub use self::start::check_applicable;
 use crate::Project;
 use crate::schedule::in_order;
 use crate::sessions::Sessions;
@@ -124,21 +125,6 @@ pub async fn apply(
         diagnostics: run.problems.take().sorted(),
         state: run.state.take(),
     }
-}
-
-/// Fails if the plan destroys more than the user has agreed to by name.
-pub fn require_consent(plan: &Plan, allowed: &[InstanceAddress]) -> Result<(), Diagnostics> {
-    let refusals = plan.changes.iter().filter_map(|change| {
-        let address = &change.address.instance;
-        let loss = change.loss.as_ref().filter(|_| !allowed.contains(address))?;
-        let error = Diagnostic::error("this replacement needs explicit consent").about(address);
-        Some(
-            error
-                .detail(format!("It destroys {loss}."))
-                .hint(format!("to go ahead, add '-allow-loss={address}'")),
-        )
-    });
-    refusals.collect::<Diagnostics>().into_result(())
 }
 
 struct Run<'a> {

@@ -4,20 +4,58 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hullform_lang::config::Item;
-use hullform_model::plan::{Action, Task};
+use hullform_model::plan::{Action, Plan, Task};
 use hullform_model::provider::Object;
-use hullform_model::store::{Entry, StoredObject};
-use hullform_model::{Diagnostic, Diagnostics, ObjectAddress, ProviderAddress, Value};
+use hullform_model::store::{Entry, StateVersion, StoredObject};
+use hullform_model::{
+    Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, ProviderAddress, Value,
+};
 
-use super::{Run, require_consent};
+use super::Run;
 use crate::objects::{decode_object, exposed};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 
+/// Fails unless `plan` may be applied to the state that has version `now`.
+pub fn check_applicable(
+    plan: &Plan,
+    now: &StateVersion,
+    allow_loss: &[InstanceAddress],
+) -> Result<(), Diagnostics> {
+    let refusal = if plan.offline {
+        Diagnostic::error("an offline plan cannot be applied")
+            .detail("It was made without looking at what exists.")
+            .hint("plan again without -offline")
+    } else if *now == plan.state {
+        return require_consent(plan, allow_loss);
+    } else if now.lineage == plan.state.lineage || plan.state.lineage.is_empty() {
+        Diagnostic::error("the plan is stale")
+            .detail("The state has changed since the plan was made.")
+            .hint("plan again")
+    } else {
+        Diagnostic::error("the plan was made for another state")
+            .hint("apply it where it was made, or plan again")
+    };
+    Err(refusal.into())
+}
+
+fn require_consent(plan: &Plan, allowed: &[InstanceAddress]) -> Result<(), Diagnostics> {
+    let refusals = plan.changes.iter().filter_map(|change| {
+        let address = &change.address.instance;
+        let loss = change.loss.as_ref().filter(|_| !allowed.contains(address))?;
+        let error = Diagnostic::error("this replacement needs explicit consent").about(address);
+        Some(
+            error
+                .detail(format!("It destroys {loss}."))
+                .hint(format!("to go ahead, add '-allow-loss={address}'")),
+        )
+    });
+    refusals.collect::<Diagnostics>().into_result(())
+}
+
 impl Run<'_> {
     pub(super) async fn start(&self) -> Result<(), Diagnostics> {
-        self.check_plan()?;
-        require_consent(self.plan, self.options.allow_loss)?;
+        check_applicable(self.plan, &self.state.borrow().version, self.options.allow_loss)?;
         self.project.problems.clone().into_result(())?;
 
         let mut refreshed = self.state.borrow().clone();
@@ -39,24 +77,6 @@ impl Run<'_> {
         let dropped = self.plan.outputs.iter().filter(|output| output.action == Action::Delete);
         let dropped = dropped.map(|output| Entry::Output(output.name.clone(), None));
         Ok(self.record(self.plan.refreshed.iter().cloned().chain(dropped).collect()).await?)
-    }
-
-    fn check_plan(&self) -> Result<(), Diagnostic> {
-        let (now, then) = (self.state.borrow().version.clone(), &self.plan.state);
-        if self.plan.offline {
-            let error = Diagnostic::error("an offline plan cannot be applied");
-            Err(error
-                .detail("It was made without looking at what exists.")
-                .hint("plan again without -offline"))
-        } else if now == *then {
-            Ok(())
-        } else if now.lineage == then.lineage || then.lineage.is_empty() {
-            let error = Diagnostic::error("the plan is stale");
-            Err(error.detail("The state has changed since the plan was made.").hint("plan again"))
-        } else {
-            Err(Diagnostic::error("the plan was made for another state")
-                .hint("apply it where it was made, or plan again"))
-        }
     }
 
     /// Fetches the transient values that expressions read, in dependency order, since one

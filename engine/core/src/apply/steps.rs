@@ -196,7 +196,7 @@ impl Run<'_> {
         let planned = site
             .plan(session, &change.address.instance, prior, &config, Some(&change.private))
             .await?;
-        stay_within(self.plan, change, &planned).map_err(|error| site.locate(error, []))?;
+        stay_within(change, &planned).map_err(|error| site.locate(error, []))?;
         Ok((config, planned))
     }
 

@@ -60,12 +60,6 @@ impl Planner<'_> {
         address: &InstanceAddress,
         id: &str,
     ) -> Result<(), Diagnostic> {
-        if self.options.offline {
-            let error = Diagnostic::error("cannot import offline").at(site.block.span);
-            return Err(error
-                .detail("What an import changes depends on the object.")
-                .hint("plan without -offline"));
-        }
         let found = self
             .limited(session.import(address.type_name(), id))
             .await

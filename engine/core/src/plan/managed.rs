@@ -3,7 +3,7 @@
 use hullform_lang::Scope;
 use hullform_lang::config::Trigger;
 use hullform_model::plan::{Action, Change};
-use hullform_model::provider::{Planned, Replacement};
+use hullform_model::provider::{Note, NoteKind, Planned, Replacement};
 use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Path, Value,
 };
@@ -25,7 +25,7 @@ impl Planner<'_> {
         let session = self.sessions.get(&site.provider, Some(site.block.span)).await?;
         let import_id =
             import_id.filter(|_| !self.priors.borrow().contains_key(&address.current()));
-        if let Some(id) = import_id {
+        if let Some(id) = import_id.filter(|_| !self.options.offline) {
             self.import(site, &*session, address, id).await?;
         }
         let prior = self.refresh(&address.current()).await?;
@@ -36,8 +36,15 @@ impl Planner<'_> {
             self.limited(site.plan(&*session, address, existing, &ignoring, None)).await?;
         let mut replace = std::mem::take(&mut planned.replace);
         replace.extend(self.forced_replacement(site, &scope, address)?);
-        let action =
-            existing.map_or(Action::Create, |existing| action(&existing.value, &planned, &replace));
+        let action = match existing {
+            Some(existing) => action(&existing.value, &planned, &replace),
+            None if import_id.is_some() => {
+                let text = "the plan is offline, so the object was not read and may need changes";
+                planned.notes.push(Note::new(NoteKind::Unchecked, text));
+                Action::Keep
+            }
+            None => Action::Create,
+        };
         if action == Action::Replace {
             refuse_if_protected(site, "replaced")?;
             let mut fresh =
@@ -67,6 +74,7 @@ impl Planner<'_> {
             reason: repair,
             loss: loss.filter(|_| action == Action::Replace),
             private,
+            phases: phases.iter().map(|phase| phase.name.clone()).collect(),
             parts,
             notes,
             ..draft.change

@@ -236,6 +236,7 @@ impl Planner<'_> {
             goal: self.options.goal,
             offline: self.options.offline,
             targeted: !self.options.targets.is_empty(),
+            environment: None,
             state: self.state.version.clone(),
             time: self.options.time.clone(),
             variables: variables.clone(),

@@ -172,7 +172,12 @@ impl Planner<'_> {
             if let Some(before) = prior.recorded.filter(|before| Some(before) != live.as_ref())
                 && address.instance.mode() == Mode::Managed
             {
-                drift.push(Drift { address: address.clone(), before, after: live });
+                drift.push(Drift {
+                    address: address.clone(),
+                    provider: prior.standing.provider.clone(),
+                    before,
+                    after: live,
+                });
             }
             let Some(object) = &prior.object else { continue };
             let standing = match change_of(&address) {

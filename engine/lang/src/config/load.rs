@@ -95,8 +95,8 @@ impl Loader<'_> {
                 "Modules may nest {MAX_MODULE_DEPTH} deep, with {MAX_MODULE_CALLS} calls in all."
             )));
         } else if let Some(git) = git.filter(|git| self.files.list(&git.folder()).is_err()) {
-            if !self.config.missing_modules.contains(&git) {
-                self.config.missing_modules.push(git);
+            if self.config.missing_modules.iter().all(|(missing, _)| *missing != git) {
+                self.config.missing_modules.push((git, call.source_span));
             }
             return Err(Diagnostic::error("module is not installed").hint("run `hullform init`"));
         }

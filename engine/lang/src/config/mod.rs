@@ -21,7 +21,7 @@ pub(crate) use arguments::Nested;
 pub use constraint::Constraint;
 pub use declarations::*;
 use hullform_model::provider::Providers;
-use hullform_model::{BlockAddress, ModulePath, ProviderAddress, Resource};
+use hullform_model::{BlockAddress, ModulePath, ProviderAddress, Resource, Span};
 pub use links::{Item, Node, Requirement};
 pub use module_source::GitSource;
 pub(crate) use reader::{Problems, Reader};
@@ -31,8 +31,8 @@ use crate::Sources;
 pub struct Config {
     pub providers: Providers,
     pub sources: Sources,
-    /// The modules that `init` has yet to fetch.
-    pub missing_modules: Vec<GitSource>,
+    /// The modules that `init` has yet to fetch, each with the first `source` that names it.
+    pub missing_modules: Vec<(GitSource, Span)>,
     /// Parents come before their children, so the root is first.
     modules: Vec<CalledModule>,
 }

@@ -13,11 +13,27 @@ pub struct GitSource {
 }
 
 impl GitSource {
+    /// Holds the folders of all fetched modules.
+    pub const FOLDER: &str = ".hullform/modules";
+
+    /// The URL, fit to print.
+    pub fn shown(&self) -> String {
+        self.without_credentials(&self.url)
+    }
+
+    pub fn without_credentials(&self, text: &str) -> String {
+        let authority = self.url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+        match authority.and_then(|authority| authority.rsplit_once('@')) {
+            Some((credentials, _)) => text.replace(&format!("{credentials}@"), ""),
+            None => text.to_owned(),
+        }
+    }
+
     /// Where its files are kept, from the root module's folder.
     pub fn folder(&self) -> String {
         let name =
             Sha256::digest(format!("{}\n{}", self.url, self.revision.as_deref().unwrap_or("")));
-        format!(".hullform/modules/{}", hex::encode(&name[..10]))
+        format!("{}/{}", Self::FOLDER, hex::encode(&name[..10]))
     }
 }
 
@@ -59,6 +75,10 @@ pub(super) fn resolve(
     let mut revision = None;
     for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
         match parameter.split_once('=') {
+            // git would take it for an option.
+            Some(("ref", value)) if value.starts_with('-') => {
+                return Err(unsupported("A `ref` cannot start with a dash."));
+            }
             Some(("ref", value)) => revision = Some(value.to_owned()),
             // It limits the history, of which none is kept.
             Some(("depth", _)) => {}

@@ -39,6 +39,7 @@ pub(super) fn update(
         }
     }
     allow_migrations(prior, config, planned);
+    planned.loss = Some("the cluster with everything that runs or is stored in it".to_owned());
     refuse_rotation(planned)
 }
 

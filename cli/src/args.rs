@@ -1,0 +1,258 @@
+//! The command line. Flags take one dash, as Terraform's do, or two.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
+use hullform_lang::inputs::Input;
+use hullform_model::{InstanceAddress, Selector};
+
+use crate::commands::sandbox::SandboxCommand;
+
+/// Plan and apply GPU and AI platforms on Azure Kubernetes.
+#[derive(Parser)]
+#[command(
+    name = "hullform",
+    version,
+    after_help = "Flags take one dash or two: -out=FILE is --out=FILE."
+)]
+pub(crate) struct Cli {
+    /// Work in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) chdir: Option<PathBuf>,
+    /// Rehearse in a sandbox under .hullform/, starting it if need be
+    #[arg(long, global = true)]
+    pub(crate) sandbox: bool,
+    /// Print no colours
+    #[arg(long, global = true)]
+    pub(crate) no_color: bool,
+    /// With false, never ask a question
+    #[arg(long, global = true, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
+    pub(crate) input: bool,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write an example configuration into a new folder
+    New { example: String, dir: PathBuf },
+    /// Fetch the modules that come from git
+    Init {
+        /// Fetch again those that are already there
+        #[arg(long)]
+        upgrade: bool,
+    },
+    /// Check the configuration, with no state, variables or credentials
+    Validate {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what apply would do
+    Plan(PlanArgs),
+    /// Make the changes, of a new plan or of a saved one
+    Apply {
+        /// A file from `plan -out`. It is applied with no further question
+        #[arg(conflicts_with_all = ["var", "var-file", "target", "replace", "refresh", "destroy", "refresh_only"])]
+        plan: Option<PathBuf>,
+        #[command(flatten)]
+        goal: GoalArgs,
+        #[command(flatten)]
+        apply: ApplyArgs,
+    },
+    /// Delete everything that the state has
+    Destroy(ApplyArgs),
+    /// Show a saved plan, or the state
+    Show {
+        plan: Option<PathBuf>,
+        /// Print Terraform's JSON format
+        #[arg(long)]
+        json: bool,
+        /// Put sensitive values into the JSON
+        #[arg(long, requires = "json")]
+        show_sensitive: bool,
+    },
+    /// Print the outputs of the last apply
+    Output(OutputArgs),
+    /// Print the dependency graph, with the inferred edges
+    Graph {
+        #[arg(long, value_enum, default_value_t = GraphFormat::Dot)]
+        format: GraphFormat,
+        #[command(flatten)]
+        variables: VariableArgs,
+    },
+    /// Look at or edit the state
+    #[command(subcommand)]
+    State(StateCommand),
+    /// Print a managed cluster's kubeconfig
+    Kubeconfig {
+        address: InstanceAddress,
+        #[command(flatten)]
+        variables: VariableArgs,
+    },
+    /// Run a local Azure with real Kubernetes control planes
+    #[command(subcommand)]
+    Sandbox(SandboxCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct PlanArgs {
+    /// Save the plan, for `apply FILE`. It holds secrets
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
+    /// Use no credentials and no network. Such a plan cannot be applied
+    #[arg(long, conflicts_with = "refresh_only")]
+    pub(crate) offline: bool,
+    /// Exit with 2 if there are changes
+    #[arg(long)]
+    pub(crate) detailed_exitcode: bool,
+    #[command(flatten)]
+    pub(crate) goal: GoalArgs,
+    #[command(flatten)]
+    pub(crate) planning: PlanningArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ApplyArgs {
+    /// Do not ask before making the changes
+    #[arg(long)]
+    pub(crate) auto_approve: bool,
+    /// Agree to replacing this cluster, with all that is in it
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) allow_loss: Vec<InstanceAddress>,
+    #[command(flatten)]
+    pub(crate) planning: PlanningArgs,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct GoalArgs {
+    /// Delete everything
+    #[arg(long, conflicts_with_all = ["refresh_only", "replace"])]
+    pub(crate) destroy: bool,
+    /// Only make the state match what exists
+    #[arg(long, conflicts_with_all = ["replace", "refresh"])]
+    pub(crate) refresh_only: bool,
+    /// Replace this instance even if it has not changed
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) replace: Vec<InstanceAddress>,
+}
+
+#[derive(Args)]
+pub(crate) struct PlanningArgs {
+    /// Only this module, resource or instance, and what it depends on
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) target: Vec<Selector>,
+    /// With false, trust the state instead of reading the objects
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
+    pub(crate) refresh: bool,
+    /// How many objects to work on at once
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
+    pub(crate) parallelism: NonZeroUsize,
+    #[command(flatten)]
+    pub(crate) variables: VariableArgs,
+}
+
+pub(crate) const DEFAULT_PARALLELISM: NonZeroUsize = NonZeroUsize::new(32).unwrap();
+
+#[derive(Args)]
+pub(crate) struct OutputArgs {
+    pub(crate) name: Option<String>,
+    /// Print JSON, sensitive values included
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Print one string, number or bool as it is, even if it is sensitive
+    #[arg(long, requires = "name", conflicts_with = "json")]
+    pub(crate) raw: bool,
+    #[command(flatten)]
+    pub(crate) variables: VariableArgs,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum StateCommand {
+    /// List the objects, or those under the given addresses
+    List { addresses: Vec<Selector> },
+    /// Show one object
+    Show { address: InstanceAddress },
+    /// Give objects a new address
+    Mv {
+        from: Selector,
+        to: Selector,
+        /// Only say what would move
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Forget objects without deleting them
+    Rm {
+        #[arg(required = true)]
+        addresses: Vec<Selector>,
+        /// Only say what would be forgotten
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum GraphFormat {
+    Dot,
+    Mermaid,
+}
+
+/// `-var` and `-var-file` in the order in which they were given, since the last one wins.
+#[derive(Default)]
+pub(crate) struct VariableArgs(pub(crate) Vec<Input>);
+
+impl Args for VariableArgs {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
+        command
+            .arg(flag("var").value_name("NAME=VALUE").help("Set a variable"))
+            .arg(flag("var-file").value_name("FILE").help("Set variables from a file"))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for VariableArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |name| {
+            let positions = matches.indices_of(name).into_iter().flatten();
+            positions.zip(matches.get_many::<String>(name).into_iter().flatten())
+        };
+        let mut inputs: Vec<_> =
+            given("var-file").map(|(at, path)| (at, Input::File(path.clone()))).collect();
+        for (at, assignment) in given("var") {
+            // The text is not quoted back, as it may be a secret.
+            let malformed =
+                || clap::Error::raw(clap::error::ErrorKind::InvalidValue, "-var takes NAME=VALUE");
+            let (name, text) = assignment.split_once('=').ok_or_else(malformed)?;
+            inputs.push((at, Input::Flag { name: name.to_owned(), text: text.to_owned() }));
+        }
+        inputs.sort_by_key(|(at, _)| *at);
+        Ok(Self(inputs.into_iter().map(|(_, input)| input).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+impl Cli {
+    pub(crate) fn from_command_line(
+        words: impl Iterator<Item = OsString>,
+    ) -> Result<Self, clap::Error> {
+        let mut flags_ended = false;
+        Self::try_parse_from(words.map(|word| {
+            flags_ended |= word == "--";
+            match word.as_encoded_bytes() {
+                [b'-', b'a'..=b'z', _, ..] if !flags_ended => {
+                    [OsString::from("-"), word].into_iter().collect()
+                }
+                _ => word,
+            }
+        }))
+    }
+}

@@ -1,0 +1,81 @@
+//! `hullform init`: fetching modules from git.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use hullform_lang::config::GitSource;
+use hullform_model::Diagnostic;
+use hullform_model::plan::FileSnapshot;
+
+use super::Outcome;
+use crate::terminal::{note, print};
+use crate::workspace::Workspace;
+
+/// Repositories that call each other without end would otherwise be fetched for ever.
+const MAX_ROUNDS: usize = 64;
+
+pub(super) fn run(workspace: &Workspace<'_>, upgrade: bool) -> Outcome {
+    if upgrade && Path::new(GitSource::FOLDER).exists() {
+        fs::remove_dir_all(GitSource::FOLDER).map_err(|error| unwritable(&error))?;
+    }
+    let mut project = workspace.load(FileSnapshot::default());
+    // A fetched module may call others.
+    for _ in 0..MAX_ROUNDS {
+        if project.config.missing_modules.is_empty() {
+            break;
+        }
+        for (source, span) in &project.config.missing_modules {
+            fetch(source).map_err(|error| error.at(*span))?;
+        }
+        project = workspace.load(FileSnapshot::default());
+    }
+    let problems = project.problems();
+    if problems.has_errors() {
+        return Err(problems);
+    }
+    workspace.terminal.diagnose(&problems);
+    Ok(print(
+        "The configuration is ready. Providers are built in, so there are none to install.\n",
+    )?)
+}
+
+/// The folder appears whole or not at all.
+fn fetch(source: &GitSource) -> Result<(), Diagnostic> {
+    note(&format!("Fetching {}", source.shown()));
+    let scratch = fs::create_dir_all(GitSource::FOLDER)
+        .and_then(|()| tempfile::tempdir_in(GitSource::FOLDER));
+    let scratch = scratch.map_err(|error| unwritable(&error))?;
+    let clone = scratch.path().join("clone");
+    let git = |folder: &Path, arguments: &[&std::ffi::OsStr]| {
+        let mut command = Command::new("git");
+        // `ext::` URLs run a program, and a module's source must not.
+        command.args(["-c", "protocol.ext.allow=never", "-C"]).arg(folder).args(arguments);
+        let failed = Diagnostic::error(format!("cannot fetch {}", source.shown()));
+        match command.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null()).output() {
+            Ok(output) if output.status.success() => Ok(()),
+            Ok(output) => Err(failed.detail(
+                source.without_credentials(String::from_utf8_lossy(&output.stderr).trim()),
+            )),
+            Err(error) => {
+                Err(failed.detail(format!("git does not run: {error}.")).hint("install git"))
+            }
+        }
+    };
+    git(
+        Path::new("."),
+        &["clone".as_ref(), "--quiet".as_ref(), "--".as_ref(), source.url.as_ref(), clone.as_ref()],
+    )?;
+    if let Some(revision) = &source.revision {
+        git(&clone, &["checkout", "--quiet", revision, "--"].map(AsRef::as_ref))?;
+    }
+    git(&clone, &["submodule", "--quiet", "update", "--init", "--recursive"].map(AsRef::as_ref))?;
+    // Its settings hold the URL, with any credential in that.
+    fs::remove_dir_all(clone.join(".git"))
+        .and_then(|()| fs::rename(&clone, source.folder()))
+        .map_err(|e| unwritable(&e))
+}
+
+fn unwritable(error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write to {}", GitSource::FOLDER)).caused_by(error)
+}

@@ -1,0 +1,82 @@
+//! One module for each command.
+
+mod apply;
+mod graph;
+mod init;
+mod new;
+mod output;
+mod plan;
+pub(crate) mod sandbox;
+mod show;
+mod state;
+mod validate;
+
+use std::process::ExitCode;
+
+use hullform_model::Diagnostics;
+
+use crate::args::{Cli, Command, GoalArgs};
+use crate::terminal::Terminal;
+use crate::workspace::{Location, Workspace};
+
+/// An error means exit status 1, and its diagnostics have yet to be printed.
+type Outcome<T = ()> = Result<T, Diagnostics>;
+
+pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
+    let location = Location::enter(cli.chdir.as_deref())?;
+    let command = match cli.command {
+        Command::New { example, dir } => {
+            return new::run(&example, &dir).map(|()| ExitCode::SUCCESS);
+        }
+        Command::Sandbox(command) => {
+            return sandbox::run(command, &location).await.map(|()| ExitCode::SUCCESS);
+        }
+        other => other,
+    };
+    let workspace = &Workspace::open(location, cli.sandbox, terminal).await?;
+    match command {
+        Command::Validate { json } => return validate::run(workspace, json),
+        Command::Plan(args) => return plan::run(workspace, args).await,
+        Command::Init { upgrade } => init::run(workspace, upgrade)?,
+        Command::Apply { plan: Some(path), apply, .. } => {
+            apply::saved(workspace, &path, &apply).await?
+        }
+        Command::Apply { plan: None, goal, apply } => {
+            apply::fresh(workspace, goal, apply, cli.input).await?
+        }
+        Command::Destroy(apply) => {
+            apply::fresh(
+                workspace,
+                GoalArgs { destroy: true, ..GoalArgs::default() },
+                apply,
+                cli.input,
+            )
+            .await?;
+        }
+        Command::Show { plan, json, show_sensitive } => {
+            show::run(workspace, plan, json, show_sensitive).await?
+        }
+        Command::Output(args) => output::run(workspace, args).await?,
+        Command::Kubeconfig { address, variables } => {
+            output::kubeconfig(workspace, &address, variables).await?
+        }
+        Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
+        Command::State(command) => state::run(workspace, command).await?,
+        Command::New { .. } | Command::Sandbox(_) => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints the warnings of a result that the engine gave, or fails with its errors.
+fn accept<T>(
+    workspace: &Workspace<'_>,
+    (result, diagnostics): (Option<T>, Diagnostics),
+) -> Outcome<T> {
+    match result {
+        Some(result) => {
+            workspace.terminal.diagnose(&diagnostics);
+            Ok(result)
+        }
+        None => Err(diagnostics),
+    }
+}

@@ -1,0 +1,27 @@
+//! `hullform validate`.
+
+use std::process::ExitCode;
+
+use hullform_model::plan::FileSnapshot;
+
+use super::Outcome;
+use crate::render;
+use crate::terminal::{print, print_exactly};
+use crate::workspace::Workspace;
+
+pub(super) fn run(workspace: &Workspace<'_>, json: bool) -> Outcome<ExitCode> {
+    let project = workspace.load(FileSnapshot::default());
+    let problems = hullform_core::validate(&project);
+    if json {
+        print_exactly(&format!(
+            "{:#}\n",
+            render::diagnostic::json(&problems, &project.config.sources)
+        ))?;
+    } else {
+        workspace.terminal.diagnose(&problems);
+        if !problems.has_errors() {
+            print("The configuration is valid.\n")?;
+        }
+    }
+    Ok(if problems.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

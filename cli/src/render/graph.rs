@@ -1,0 +1,77 @@
+//! The dependency graph of a plan's blocks. An arrow points to what comes later.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use hullform_model::plan::Plan;
+use hullform_model::{BlockAddress, Mode};
+
+use super::printable;
+
+pub(crate) struct Graph<'a> {
+    blocks: Vec<&'a BlockAddress>,
+    /// By the positions of their ends. An inferred edge has its reason.
+    edges: BTreeMap<(usize, usize), Option<&'a str>>,
+}
+
+impl<'a> Graph<'a> {
+    pub(crate) fn of(plan: &'a Plan) -> Self {
+        let managed =
+            || plan.changes.iter().filter(|change| change.address.instance.mode() == Mode::Managed);
+        let blocks = Vec::from_iter(
+            managed().map(|change| &change.address.instance.block).collect::<BTreeSet<_>>(),
+        );
+        let mut edges = BTreeMap::new();
+        for change in managed() {
+            let written = change.dependencies.written.iter().map(|block| (block, None));
+            let inferred = change
+                .dependencies
+                .inferred
+                .iter()
+                .map(|edge| (&edge.after.block, Some(&*edge.reason)));
+            for (first, reason) in inferred.chain(written) {
+                let ends = [first, &change.address.instance.block]
+                    .map(|block| blocks.binary_search(&block));
+                if let [Ok(first), Ok(then)] = ends {
+                    edges.insert((first, then), reason);
+                }
+            }
+        }
+        Self { blocks, edges }
+    }
+
+    pub(crate) fn dot(&self) -> String {
+        let quoted = |text: &str| {
+            format!("\"{}\"", printable(text).replace('\\', "\\\\").replace('"', "\\\""))
+        };
+        let name = |position: usize| quoted(&self.blocks[position].to_string());
+        let mut out = String::from("digraph hullform {\n  rankdir = LR\n  node [shape = box]\n");
+        (0..self.blocks.len()).for_each(|position| drop(writeln!(out, "  {}", name(position))));
+        for ((first, then), reason) in &self.edges {
+            let style = reason.map_or(String::new(), |reason| {
+                format!(" [style = dashed, label = {}]", quoted(reason))
+            });
+            let _ = writeln!(out, "  {} -> {}{style}", name(*first), name(*then));
+        }
+        out + "}\n"
+    }
+
+    pub(crate) fn mermaid(&self) -> String {
+        let quoted = |text: &str| {
+            let is_plain = |c: char| c.is_alphanumeric() || " _-.,:/".contains(c);
+            let escape =
+                |c: char| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) };
+            format!("\"{}\"", text.chars().map(escape).collect::<String>())
+        };
+        let mut out = String::from("flowchart LR\n");
+        for (position, block) in self.blocks.iter().enumerate() {
+            let _ = writeln!(out, "  n{position}[{}]", quoted(&block.to_string()));
+        }
+        for ((first, then), reason) in &self.edges {
+            let arrow =
+                reason.map_or("-->".to_owned(), |reason| format!("-.->|{}|", quoted(reason)));
+            let _ = writeln!(out, "  n{first} {arrow} n{then}");
+        }
+        out
+    }
+}

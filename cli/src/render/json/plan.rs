@@ -1,0 +1,154 @@
+//! A plan as `terraform show -json` has it.
+
+use hullform_model::plan::{Action, Change, Drift, Plan};
+use hullform_model::provider::{NoteKind, PartAction};
+use hullform_model::{Mode, ObjectAddress, PathStep, ProviderAddress, Value};
+
+use super::{Secrets, flags, identified, known, modules, output_values, present, resource};
+
+pub(crate) fn plan(plan: &Plan, secrets: Secrets) -> String {
+    let listed = plan
+        .changes
+        .iter()
+        .filter(|c| c.action != Action::Keep || c.address.instance.mode() == Mode::Managed);
+    let lasting = listed.clone().filter(|change| !change.after.is_null());
+    let resources = lasting.map(|c| {
+        (&c.address.instance.block.module, resource(&c.address, &c.provider, &c.after, secrets))
+    });
+    let outputs =
+        plan.outputs.iter().filter(|output| !output.after.is_null()).map(|o| (&o.name, &o.after));
+    let variables = plan
+        .variables
+        .iter()
+        .map(|(name, v)| (name.clone(), Value::object([("value", known(v, secrets))])));
+    let output_changes = plan.outputs.iter().map(|output| {
+        (
+            output.name.clone(),
+            difference(&actions(output.action, false), &output.before, &output.after, secrets),
+        )
+    });
+    let additions = Value::object([
+        ("version", env!("CARGO_PKG_VERSION").into()),
+        ("offline", plan.offline.into()),
+    ]);
+    let document = Value::object([
+        ("format_version", "1.2".into()),
+        ("timestamp", plan.time.as_str().into()),
+        ("applyable", (plan.has_changes() && !plan.offline).into()),
+        ("complete", (!plan.targeted).into()),
+        ("errored", false.into()),
+        ("variables", Value::object(variables)),
+        (
+            "planned_values",
+            Value::object([
+                ("outputs", output_values(outputs, secrets)),
+                ("root_module", modules(resources)),
+            ]),
+        ),
+        ("resource_drift", Value::tuple(plan.drift.iter().map(|found| drift(found, secrets)))),
+        ("resource_changes", Value::tuple(listed.map(|change| resource_change(change, secrets)))),
+        ("output_changes", Value::object(output_changes)),
+        ("hullform", additions),
+    ]);
+    document.to_json_text() + "\n"
+}
+
+fn actions(action: Action, create_before_destroy: bool) -> Vec<&'static str> {
+    match action {
+        Action::Keep => vec!["no-op"],
+        Action::Create => vec!["create"],
+        Action::Update => vec!["update"],
+        Action::Replace if create_before_destroy => vec!["create", "delete"],
+        Action::Replace => vec!["delete", "create"],
+        Action::Delete => vec!["delete"],
+        Action::Forget => vec!["forget"],
+        Action::Read => vec!["read"],
+    }
+}
+
+fn difference(actions: &[&str], before: &Value, after: &Value, secrets: Secrets) -> Value {
+    Value::object([
+        ("actions", Value::tuple(actions.iter().map(Value::string))),
+        ("before", known(before, secrets)),
+        ("after", known(after, secrets)),
+        ("after_unknown", flags(after, Value::is_unknown)),
+        ("before_sensitive", flags(before, Value::is_sensitive)),
+        ("after_sensitive", flags(after, Value::is_sensitive)),
+    ])
+}
+
+fn entry(address: &ObjectAddress, provider: &ProviderAddress, change: Value) -> Value {
+    let (entry, module) =
+        (identified(address, provider).with("change", change), &address.instance.block.module);
+    if module.is_root() { entry } else { entry.with("module_address", module.to_string()) }
+}
+
+fn drift(Drift { address, provider, before, after }: &Drift, secrets: Secrets) -> Value {
+    let action = if after.is_some() { "update" } else { "delete" };
+    entry(
+        address,
+        provider,
+        difference(&[action], before, after.as_ref().unwrap_or(&Value::NULL), secrets),
+    )
+}
+
+fn resource_change(change: &Change, secrets: Secrets) -> Value {
+    let actions = actions(change.action, change.create_before_destroy);
+    let mut inner = difference(&actions, &change.before, &change.after, secrets);
+    let step = |step: &PathStep| match step {
+        PathStep::Key(key) => Value::string(key),
+        PathStep::Index(index) => (*index).into(),
+    };
+    let paths: Vec<_> = change.replace.iter().filter_map(|cause| cause.path.as_ref()).collect();
+    if !paths.is_empty() {
+        inner = inner.with(
+            "replace_paths",
+            Value::tuple(paths.iter().map(|path| Value::tuple(path.0.iter().map(step)))),
+        );
+    }
+    if let Some(id) = &change.import_id {
+        inner = inner.with("importing", Value::object([("id", Value::string(id))]));
+    }
+    let entry = entry(&change.address, &change.provider, inner).with("hullform", additions(change));
+    change
+        .moved_from
+        .iter()
+        .fold(entry, |entry, from| entry.with("previous_address", from.to_string()))
+}
+
+fn additions(change: &Change) -> Value {
+    let pair = |names: [&str; 2], texts: [&str; 2]| {
+        Value::object(names.into_iter().zip(texts.map(Value::string)))
+    };
+    let reasons = change.replace.iter().map(|cause| &cause.reason).chain(&change.reason);
+    let inferred = change.dependencies.inferred.iter();
+    let notes = change.notes.iter().map(|note| {
+        let kind = match note.kind {
+            NoteKind::Info => "info",
+            NoteKind::Unchecked => "unchecked",
+            NoteKind::Warning => "warning",
+        };
+        pair(["kind", "text"], [kind, &note.text])
+    });
+    let parts = change.parts.iter().map(|part| {
+        let action = match part.action {
+            PartAction::Create => "create",
+            PartAction::Update => "update",
+            PartAction::Delete => "delete",
+        };
+        pair(["action", "name"], [action, &part.name])
+    });
+    present([
+        ("reasons", Some(Value::tuple(reasons.map(Value::string)))),
+        (
+            "inferred",
+            Some(Value::tuple(
+                inferred.map(|e| pair(["after", "reason"], [&e.after.to_string(), &e.reason])),
+            )),
+        ),
+        ("notes", Some(Value::tuple(notes))),
+        ("parts", Some(Value::tuple(parts))),
+        ("phases", Some(Value::tuple(change.phases.iter().map(Value::string)))),
+        ("loss", change.loss.as_ref().map(Value::string)),
+    ])
+}

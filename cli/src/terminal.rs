@@ -1,0 +1,68 @@
+//! Results go to stdout; progress, questions and diagnostics go to stderr.
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal, Write};
+
+use anstream::ColorChoice;
+use hullform_lang::Sources;
+use hullform_model::Diagnostic;
+
+use crate::render;
+
+pub(crate) struct Terminal {
+    /// What the spans of diagnostics point into.
+    sources: RefCell<Sources>,
+}
+
+impl Terminal {
+    pub(crate) fn new(no_color: bool) -> Self {
+        if no_color {
+            ColorChoice::Never.write_global();
+        }
+        Self { sources: RefCell::default() }
+    }
+
+    pub(crate) fn use_sources(&self, sources: &Sources) {
+        self.sources.replace(sources.clone());
+    }
+
+    pub(crate) fn diagnose(&self, problems: &[Diagnostic]) {
+        for problem in problems {
+            note(&format!("{}\n", render::diagnostic::text(problem, &self.sources.borrow())));
+        }
+    }
+}
+
+/// Prints text for people. Its colours are dropped where they do not belong.
+pub(crate) fn print(styled: &str) -> Result<(), Diagnostic> {
+    write_result(anstream::stdout().lock(), styled)
+}
+
+/// Prints text for programs, byte for byte.
+pub(crate) fn print_exactly(text: &str) -> Result<(), Diagnostic> {
+    write_result(io::stdout().lock(), text)
+}
+
+fn write_result(mut stdout: impl Write, text: &str) -> Result<(), Diagnostic> {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => {
+            result.map_err(|error| Diagnostic::error("cannot write the result").caused_by(&error))
+        }
+    }
+}
+
+/// One line on stderr. Failing to say it is no reason to stop an apply.
+pub(crate) fn note(styled: &str) {
+    let _ = writeln!(anstream::stderr().lock(), "{styled}");
+}
+
+/// Whether the user types `yes`. `None` if nobody is there to ask.
+pub(crate) fn confirm(question: &str) -> Option<bool> {
+    io::stdin().is_terminal().then(|| {
+        let _ = write!(anstream::stderr(), "{question} Only `yes` goes ahead: ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok() && answer.trim() == "yes"
+    })
+}
