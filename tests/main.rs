@@ -1,1 +1,21 @@
+//! The binary, as its users run it: against the sandbox, the real API server and the real helm.
 
+mod bad_input;
+mod clusters;
+mod commands;
+mod kaito;
+mod modules;
+mod saved_plans;
+mod support;
+
+/// A file that is missing from the list above would pass without ever running.
+#[test]
+fn every_file_is_a_module() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if let Some(module) = name.strip_suffix(".rs").filter(|module| *module != "main") {
+            assert!(include_str!("main.rs").contains(&format!("mod {module};")), "{name}");
+        }
+    }
+}

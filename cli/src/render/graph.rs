@@ -46,7 +46,7 @@ impl<'a> Graph<'a> {
         };
         let name = |position: usize| quoted(&self.blocks[position].to_string());
         let mut out = String::from("digraph hullform {\n  rankdir = LR\n  node [shape = box]\n");
-        (0..self.blocks.len()).for_each(|position| drop(writeln!(out, "  {}", name(position))));
+        out.extend((0..self.blocks.len()).map(|position| format!("  {}\n", name(position))));
         for ((first, then), reason) in &self.edges {
             let style = reason.map_or(String::new(), |reason| {
                 format!(" [style = dashed, label = {}]", quoted(reason))
