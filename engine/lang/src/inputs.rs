@@ -118,7 +118,7 @@ impl Given<'_> {
         };
         variable.accept(&value).map_err(|error| {
             let error = invalid(format!("It does not fit: {error}."))
-                .hint(format!("give a {}", variable.ty()));
+                .hint(format!("`{name}` takes {}", variable.ty().as_written()));
             if span == variable.span {
                 error.at(span)
             } else {

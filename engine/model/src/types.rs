@@ -111,6 +111,23 @@ impl Type {
         })
     }
 
+    /// The type as a `variable` block spells it, such as `list(string)`.
+    pub fn as_written(&self) -> String {
+        let parts = self.children().into_iter().map(Self::as_written);
+        match self {
+            Self::Dynamic => "any".to_owned(),
+            Self::Bool | Self::Number | Self::String => self.to_string(),
+            Self::List(element) => format!("list({})", element.as_written()),
+            Self::Set(element) => format!("set({})", element.as_written()),
+            Self::Map(element) => format!("map({})", element.as_written()),
+            Self::Tuple(_) => format!("tuple([{}])", parts.collect::<Vec<_>>().join(", ")),
+            Self::Object(attributes) => {
+                let parts = attributes.keys().zip(parts).map(|(name, ty)| format!("{name} = {ty}"));
+                format!("object({{ {} }})", parts.collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+
     /// The form that Terraform's JSON output uses, such as `["list", "string"]`.
     pub fn to_json(&self) -> Json {
         match self {

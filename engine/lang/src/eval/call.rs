@@ -71,7 +71,8 @@ impl Evaluator<'_> {
                 }
             }
         }
-        let context = Call { setting, template_depth: self.template_depth };
+        let context =
+            Call { setting, template_depth: self.template_depth, iterations: self.iterations };
         function.call(values, &context).map_err(|error| {
             let blamed = error.argument.and_then(|at| arguments.get(at).or(arguments.last()));
             failed(error.message).or_at(blamed.map(|argument| argument.span))
@@ -108,6 +109,7 @@ impl Evaluator<'_> {
 struct Call<'a> {
     setting: &'a Setting,
     template_depth: usize,
+    iterations: usize,
 }
 
 impl Context for Call<'_> {
@@ -152,6 +154,7 @@ impl Context for Call<'_> {
         let evaluator = Evaluator {
             setting: Some(self.setting),
             template_depth: self.template_depth + 1,
+            iterations: self.iterations,
             ..Evaluator::CONSTANT
         };
         parse_template(Text::whole_file(u32::MAX, text))

@@ -6,6 +6,7 @@ use std::collections::btree_map::Entry;
 use hullform_model::address::quote;
 use hullform_model::{Data, Diagnostic, Marks, Type, Value};
 
+use super::limits::{Tally, iterations};
 use super::{Evaluated, Evaluator};
 use crate::syntax::{For, ForHead};
 
@@ -38,17 +39,21 @@ impl Evaluator<'_> {
         let collection = self.eval(&head.collection)?;
         let found = elements(&collection).map_err(|error| error.at(head.collection.span))?;
         let known = found.is_some();
+        let inner = Self {
+            iterations: iterations(self.iterations, found.as_ref().map_or(0, Vec::len))?,
+            ..*self
+        };
         for (key, value) in found.into_iter().flatten() {
             // Marked, so that an error in the body does not quote a secret.
             let mut names = vec![(head.value.clone(), value.marked(collection.marks()))];
             names.extend(head.key.clone().map(|name| (name, key.marked(collection.marks()))));
-            self.binding(&names, &mut body)?;
+            inner.binding(&names, &mut body)?;
         }
         Ok((known, collection.marks().clone()))
     }
 
     pub(super) fn comprehension(&self, each: &For) -> Evaluated {
-        let mut items = Vec::new();
+        let (mut items, mut tally) = (Vec::new(), Tally::default());
         let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
         let (mut decided, mut marks) = (true, Marks::NONE);
         let (known, source_marks) = self.repeat(&each.head, |inner| {
@@ -61,12 +66,12 @@ impl Evaluator<'_> {
                 }
             }
             let Some(key_expr) = &each.key else {
-                items.push(inner.eval(&each.value)?);
+                items.push(tally.count(inner.eval(&each.value)?)?);
                 return Ok(());
             };
             let key = inner.eval_as(key_expr, &Type::String, "key")?;
             marks.add(key.marks());
-            let value = inner.eval(&each.value)?;
+            let value = tally.count(inner.eval(&each.value)?)?;
             match key.as_str().map(|key| groups.entry(key.to_owned())) {
                 None => decided = false,
                 Some(Entry::Occupied(_)) if !each.grouped => {

@@ -5,6 +5,7 @@
 
 mod call;
 mod comprehension;
+mod limits;
 mod operators;
 mod template;
 mod traverse;
@@ -16,6 +17,7 @@ pub(crate) use call::check_function;
 pub(crate) use comprehension::elements;
 use hullform_model::{Diagnostic, Marks, Type, Value};
 
+use self::limits::Tally;
 use crate::reference::Reference;
 use crate::syntax::{Expr, ExprKind};
 use crate::world::Setting;
@@ -36,6 +38,8 @@ pub(crate) struct Evaluator<'a> {
     bound: Option<&'a Binding<'a>>,
     /// How many template files are being rendered, one inside the other.
     template_depth: usize,
+    /// The product of the lengths of the `for` loops around the expression.
+    iterations: usize,
 }
 
 /// Names bound by a `for`, a `dynamic` block or a template's variables.
@@ -46,7 +50,7 @@ struct Binding<'a> {
 
 impl<'a> Evaluator<'a> {
     pub(crate) const CONSTANT: Self =
-        Self { resolver: None, setting: None, bound: None, template_depth: 0 };
+        Self { resolver: None, setting: None, bound: None, template_depth: 0, iterations: 1 };
 
     pub(crate) fn new(resolver: &'a dyn Resolver, setting: &'a Setting) -> Self {
         Self { resolver: Some(resolver), setting: Some(setting), ..Self::CONSTANT }
@@ -66,8 +70,13 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn eval(&self, expr: &Expr) -> Evaluated {
         // A reference may evaluate a local, which may refer to another, to any depth.
-        stacker::maybe_grow(256 << 10, 4 << 20, || self.eval_kind(expr))
-            .map_err(|error| error.or_at(expr.span))
+        let value = stacker::maybe_grow(256 << 10, 4 << 20, || self.eval_kind(expr));
+        let value = match expr.kind {
+            // A block with many instances is large, but was not built here.
+            ExprKind::Named(..) => value,
+            _ => value.and_then(limits::within_bounds),
+        };
+        value.map_err(|error| error.or_at(expr.span))
     }
 
     fn eval_kind(&self, expr: &Expr) -> Evaluated {
@@ -96,7 +105,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn eval_all(&self, exprs: &[Expr]) -> Evaluated<Vec<Value>> {
-        exprs.iter().map(|expr| self.eval(expr)).collect()
+        let mut tally = Tally::default();
+        exprs.iter().map(|expr| tally.count(self.eval(expr)?)).collect()
     }
 
     fn unbound(&self, name: &str) -> Diagnostic {
@@ -124,9 +134,10 @@ impl<'a> Evaluator<'a> {
 
     fn object(&self, entries: &[(Expr, Expr)]) -> Evaluated {
         let mut marks = Marks::NONE;
-        let mut known = Some(BTreeMap::new());
+        let (mut known, mut tally) = (Some(BTreeMap::new()), Tally::default());
         for (key, value) in entries {
-            let (key, value) = (self.eval_as(key, &Type::String, "key")?, self.eval(value)?);
+            let (key, value) =
+                (self.eval_as(key, &Type::String, "key")?, tally.count(self.eval(value)?)?);
             marks.add(key.marks());
             match (key.as_str(), &mut known) {
                 (Some(key), Some(known)) => drop(known.insert(key.to_owned(), value)),

@@ -13,6 +13,8 @@ use super::{
     Attribute, Block, Body, Expr, ExprKind, For, ForHead, Name, Step, Text, syntax_error, template,
 };
 
+const MAX_STEPS: usize = 128;
+
 pub(super) fn body(source: Text<'_>, code: &Code, problems: &mut Diagnostics) -> Body {
     let mut body = Body::default();
     let mut start = 0;
@@ -48,17 +50,30 @@ struct Lowering<'a> {
 type Operators<'a> = Peekable<std::slice::Iter<'a, Decorated<TraversalOperator>>>;
 
 impl Lowering<'_> {
+    /// hcl-rs lists the characters that it would accept, but in the prepared text, which misleads.
     fn refusal(&self, error: &parser::Error) -> Diagnostic {
         let at = self.base + error.location().offset();
-        let mut detail = error.message().replace('\n', "; ");
-        if let Some(first) = detail.get_mut(..1) {
-            first.make_ascii_uppercase();
-        }
-        // hcl-rs saw an array where the user wrote an object, so its list of tokens would mislead.
-        if detail.contains("`]`") {
-            detail = "Expected a comma or a closing bracket, or else a complete expression".into();
-        }
-        syntax_error(detail + ".", self.source.span(at..at + 1))
+        let expected = error.message().split_once("expected").unwrap_or_default().1;
+        let (detail, hint) = if expected.contains("letter or digit") {
+            (
+                "Expected an expression.".to_owned(),
+                "an expression ends with its line, unless it is in brackets",
+            )
+        } else if expected.contains("`]`") {
+            (
+                "Expected a comma or a closing bracket.".to_owned(),
+                "separate the items of a list with commas",
+            )
+        } else {
+            let mut detail = error.message().replace('\n', "; ") + ".";
+            detail.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            (
+                detail,
+                "an argument is `name = value` on a line of its own, and a block is `kind \"label\" { … }`",
+            )
+        };
+        let is_line_end = self.source.text.as_bytes().get(at).is_none_or(u8::is_ascii_whitespace);
+        syntax_error(detail, self.source.span(at..at + usize::from(!is_line_end))).hint(hint)
     }
 
     fn range(&self, node: &impl hcl::edit::Span) -> Range<usize> {
@@ -144,6 +159,12 @@ impl Lowering<'_> {
             Expression::Array(items) => ExprKind::Tuple(self.exprs(items.iter())?),
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(name) => ExprKind::Named(name.as_str().into(), Vec::new()),
+            Expression::Traversal(traversal) if traversal.operators.len() > MAX_STEPS => {
+                let detail = format!(
+                    "A value may be followed by {MAX_STEPS} attributes, indexes and splats."
+                );
+                return Err(syntax_error(detail, span));
+            }
             Expression::Traversal(traversal) => {
                 let steps = self.steps(&mut traversal.operators.iter().peekable())?;
                 match &traversal.expr {
@@ -213,10 +234,7 @@ impl Lowering<'_> {
         while let Some(operator) = operators.next() {
             let span = self.span(operator);
             steps.push(match operator.value() {
-                TraversalOperator::FullSplat(_) => Step::Splat(
-                    stacker::maybe_grow(1 << 16, 1 << 20, || self.steps(operators))?,
-                    span,
-                ),
+                TraversalOperator::FullSplat(_) => Step::Splat(self.steps(operators)?, span),
                 TraversalOperator::AttrSplat(_) => {
                     let mut each = Vec::new();
                     while let Some(step) = operators.peek().and_then(|next| self.dotted(next)) {

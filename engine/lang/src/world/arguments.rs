@@ -27,7 +27,8 @@ fn block(
     for written in &arguments.attributes {
         let name = &*written.name.text;
         let converted = evaluator.eval(&written.expr).and_then(|given| {
-            attribute(&given, name, schema).map_err(|error| unfit(arguments, error))
+            let hint = || format!("`{name}` takes {}", schema.attributes[name].ty.as_written());
+            attribute(&given, name, schema).map_err(|error| unfit(arguments, error).hint(hint()))
         });
         if let Some(converted) = problems.keep(converted) {
             value = value.with(name, converted);

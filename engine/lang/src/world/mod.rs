@@ -144,6 +144,7 @@ impl<'a> World<'a> {
         variable.accept(&given).map_err(|error| {
             Diagnostic::error(format!("invalid value for variable `{name}`"))
                 .detail(format!("It does not fit: {error}."))
+                .hint(format!("`{name}` takes {}", variable.ty().as_written()))
                 .at(argument.expr.span)
                 .related(variable.span, "declared here")
         })

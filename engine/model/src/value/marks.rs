@@ -38,7 +38,7 @@ impl Value {
 
     /// The marks on this value and on everything inside it.
     pub fn deep_marks(&self) -> Marks {
-        self.children().fold(self.marks.clone(), |mut marks, child| {
+        self.marked_children().fold(self.marks.clone(), |mut marks, child| {
             marks.add(&child.deep_marks());
             marks
         })
@@ -50,7 +50,12 @@ impl Value {
 
     /// Whether this value, or anything inside it, is sensitive.
     pub fn has_sensitive(&self) -> bool {
-        self.any(&Self::is_sensitive)
+        self.is_sensitive() || self.marked_children().any(Self::has_sensitive)
+    }
+
+    /// The children, unless it is known that there is no mark among them.
+    fn marked_children(&self) -> impl Iterator<Item = &Self> {
+        self.children().take_while(|_| self.extent.holds_marks)
     }
 
     #[must_use]
@@ -73,10 +78,10 @@ impl Value {
     /// This value with no mark at any depth.
     #[must_use]
     pub fn unmarked(self) -> Self {
-        if self.any(&|value| !value.marks.is_empty()) {
+        if self.extent.holds_marks {
             self.map_children(|_, child| child.clone().unmarked()).take_marks().0
         } else {
-            self
+            self.take_marks().0
         }
     }
 
@@ -128,7 +133,8 @@ impl Value {
                     |piece| if let Piece::Text(text) = piece { Some(text.clone()) } else { None },
                 ));
             }
-            value.children().for_each(|child| visit(child, sensitive, found));
+            let inside = value.children().filter(|child| sensitive || child.has_sensitive());
+            inside.for_each(|child| visit(child, sensitive, found));
         }
         let mut found = Vec::new();
         visit(self, false, &mut found);

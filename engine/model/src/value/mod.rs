@@ -1,6 +1,7 @@
 //! Values: known, null or unknown at any depth, each with its marks.
 
 mod convert;
+mod extent;
 mod holes;
 mod json;
 mod marks;
@@ -22,6 +23,7 @@ pub use marks::Marks;
 pub use number::Number;
 pub use unknown::{Origin, Piece, Unknown};
 
+use self::extent::Extent;
 use crate::{InstanceKey, Path, PathStep, Type};
 
 pub type Items = Arc<Vec<Value>>;
@@ -35,6 +37,7 @@ pub type Entries = Arc<BTreeMap<String, Value>>;
 pub struct Value {
     data: Data,
     marks: Marks,
+    extent: Extent,
 }
 
 /// What a value is. Collections carry their element type.
@@ -59,16 +62,25 @@ static UNKNOWN: Value = Value::unknown(Type::Dynamic);
 impl Value {
     pub const NULL: Self = Self::null(Type::Dynamic);
 
-    const fn new(data: Data) -> Self {
-        Self { data, marks: Marks::NONE }
+    const fn leaf(data: Data) -> Self {
+        Self { data, marks: Marks::NONE, extent: Extent::LEAF }
+    }
+
+    fn new(data: Data) -> Self {
+        Self::leaf(data).measured()
+    }
+
+    fn measured(mut self) -> Self {
+        self.extent = Extent::of(&self);
+        self
     }
 
     pub const fn null(ty: Type) -> Self {
-        Self::new(Data::Null(ty))
+        Self::leaf(Data::Null(ty))
     }
 
     pub const fn unknown(ty: Type) -> Self {
-        Self::new(Data::Unknown(Unknown { ty, shape: None }))
+        Self::leaf(Data::Unknown(Unknown { ty, shape: None }))
     }
 
     /// A string in Unicode's composed form, as all of Terraform's strings are.
@@ -96,7 +108,7 @@ impl Value {
         let mut items: Vec<Self> = items.into_iter().map(hoist).collect();
         items.sort_by(order::in_set);
         items.dedup_by(|a, b| a == b && a.is_wholly_known());
-        Self { data: Data::Set(element, Arc::new(items)), marks }
+        Self::new(Data::Set(element, Arc::new(items))).marked(&marks)
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
@@ -143,7 +155,7 @@ impl Value {
     }
 
     pub fn is_wholly_known(&self) -> bool {
-        !self.any(&Self::is_unknown)
+        !self.is_unknown() && !self.extent.holds_unknown
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -226,7 +238,7 @@ impl Value {
         if let Data::Map(_, entries) | Data::Object(entries) = &mut self.data {
             Arc::make_mut(entries).insert(key.to_owned(), value.into());
         }
-        self
+        self.measured()
     }
 
     /// This value with the part at `path` changed. A path that leads nowhere changes nothing,
@@ -246,7 +258,7 @@ impl Value {
         if let Some(part) = part {
             *part = std::mem::replace(part, Self::NULL).update_at(rest, change);
         }
-        self
+        self.measured()
     }
 
     /// The items or entries directly inside this value.
@@ -319,13 +331,13 @@ impl fmt::Debug for Value {
 
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
-        Self::new(Data::Bool(value))
+        Self::leaf(Data::Bool(value))
     }
 }
 
 impl From<Number> for Value {
     fn from(number: Number) -> Self {
-        Self::new(Data::Number(number))
+        Self::leaf(Data::Number(number))
     }
 }
 

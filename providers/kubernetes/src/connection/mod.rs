@@ -108,7 +108,7 @@ impl Connector {
                 Err(error) => error.to_string(),
             }
         };
-        Err(Note::new(NoteKind::Unchecked, format!("its fit with the cluster, as {why}")))
+        Err(Note::new(NoteKind::Unchecked, format!("how it fits the cluster, as {why}")))
     }
 
     /// The cluster that holds `object`. `None` if that is certainly gone, and the object with it.

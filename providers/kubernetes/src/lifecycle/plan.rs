@@ -75,7 +75,7 @@ impl Lifecycle<'_> {
     /// this plan may change the CRD or the policy behind it.
     async fn dry_run(&self, value: &Value, is_new: bool) -> Option<Note> {
         let unchecked = |why: &str| {
-            Some(Note::new(NoteKind::Unchecked, format!("its fit with the cluster, as {why}")))
+            Some(Note::new(NoteKind::Unchecked, format!("how it fits the cluster, as {why}")))
         };
         let cluster = match self.connector.for_plan().await {
             Ok(cluster) => cluster,
