@@ -32,7 +32,7 @@ impl Project {
 
     /// A variable whose value is missing or wrong is unknown, and the project then has an error.
     pub fn variables(&mut self, inputs: &[Input]) -> Variables {
-        let (values, problems) = inputs::resolve(&mut self.config, self.files.root(), inputs);
+        let (values, problems) = inputs::resolve(&mut self.config, &self.files, inputs);
         self.problems.extend(problems);
         values
     }

@@ -4,34 +4,49 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hullform_model::plan::FileSnapshot;
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_LISTED_FILES: usize = 1_000_000;
 
 /// Reads each thing once and remembers it. A saved plan carries that memory, so its apply sees
 /// the files that were reviewed. Paths are relative to the root module's folder.
 #[derive(Debug)]
 pub struct Files {
-    root: PathBuf,
+    /// With none, there is no disk to ask.
+    root: Option<PathBuf>,
     seen: RefCell<FileSnapshot>,
 }
 
 impl Files {
-    pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self::frozen(root, FileSnapshot::default())
+    /// Nothing exists but what `snapshot` has.
+    pub fn sealed(snapshot: FileSnapshot) -> Self {
+        Self { root: None, seen: RefCell::new(snapshot) }
     }
 
     /// Answers from `snapshot`, and from the disk only for what it lacks.
     pub fn frozen(root: impl Into<PathBuf>, snapshot: FileSnapshot) -> Self {
-        Self { root: root.into(), seen: RefCell::new(snapshot) }
+        Self { root: Some(root.into()), seen: RefCell::new(snapshot) }
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
+    fn on_disk(&self, path: &str) -> io::Result<PathBuf> {
+        Ok(self.root.as_ref().ok_or(io::ErrorKind::NotFound)?.join(path))
+    }
+
+    /// Reads a file that no plan is to carry.
+    pub(crate) fn read_unrecorded(&self, path: &str) -> io::Result<Arc<[u8]>> {
+        let mut bytes = Vec::new();
+        fs::File::open(self.on_disk(path)?)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other(format!(
+                "it is larger than {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
+        }
+        Ok(bytes.into())
     }
 
     pub fn snapshot(&self) -> FileSnapshot {
@@ -39,12 +54,12 @@ impl Files {
     }
 
     pub(crate) fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        remember(&mut self.seen.borrow_mut().contents, path, || read_bounded(&self.root.join(path)))
+        remember(&mut self.seen.borrow_mut().contents, path, || self.read_unrecorded(path))
     }
 
     pub(crate) fn is_file(&self, path: &str) -> io::Result<bool> {
         remember(&mut self.seen.borrow_mut().existence, path, || {
-            match fs::metadata(self.root.join(path)) {
+            match self.on_disk(path).and_then(fs::metadata) {
                 Ok(found) if found.is_file() => Ok(true),
                 Ok(_) => Err(io::Error::other("it is not a regular file")),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
@@ -57,7 +72,7 @@ impl Files {
     pub(crate) fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         remember(&mut self.seen.borrow_mut().listings, folder, || {
             let mut names = Vec::new();
-            for entry in fs::read_dir(self.root.join(folder))? {
+            for entry in fs::read_dir(self.on_disk(folder)?)? {
                 let entry = entry?;
                 if !entry.path().is_dir() {
                     names.push(entry.file_name().to_string_lossy().into_owned());
@@ -71,7 +86,7 @@ impl Files {
     /// The files at any depth below `folder`, sorted.
     pub(crate) fn walk(&self, folder: &str) -> io::Result<Vec<String>> {
         remember(&mut self.seen.borrow_mut().listings, &format!("{folder}/**"), || {
-            let top = self.root.join(folder);
+            let top = self.on_disk(folder)?;
             let mut found = Vec::new();
             for entry in walkdir::WalkDir::new(&top).follow_links(true).sort_by_file_name() {
                 // A dangling link, a loop or an unreadable folder matches nothing, as in a shell.
@@ -90,15 +105,6 @@ impl Files {
             Ok(found)
         })
     }
-}
-
-pub(crate) fn read_bounded(path: &Path) -> io::Result<Arc<[u8]>> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    Ok(bytes.into())
 }
 
 fn remember<T: Clone>(

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use hullform_model::{Diagnostic, Diagnostics, Span, Value};
 
+use crate::Files;
 use crate::config::{Config, Problems, Reader, Variable};
 use crate::eval::Evaluator;
-use crate::files::read_bounded;
 use crate::syntax::{Attribute, Text, parse_expression, parse_file};
 
 /// One source of values. A later one wins.
@@ -39,7 +39,7 @@ pub fn automatic_files(root: &Path) -> Vec<Input> {
 /// A value for every variable, of its type. Where there is an error, the value is unknown.
 pub fn resolve(
     config: &mut Config,
-    root: &Path,
+    files: &Files,
     inputs: &[Input],
 ) -> (BTreeMap<String, Value>, Diagnostics) {
     let problems = Problems::default();
@@ -50,7 +50,7 @@ pub fn resolve(
         match input {
             Input::UnknownIfMissing => report_missing = false,
             Input::File(path) => {
-                let assignments = problems.keep(read_file(config, root, path, &problems));
+                let assignments = problems.keep(read_file(config, files, path, &problems));
                 report_missing &= assignments.as_ref().is_some_and(|(_, whole)| *whole);
                 for Attribute { name, expr } in assignments.into_iter().flat_map(|(all, _)| all) {
                     if !config.root().variables.contains_key(&name.text) {
@@ -131,11 +131,11 @@ impl Given<'_> {
 /// The file's assignments, and whether all of it could be read.
 fn read_file(
     config: &mut Config,
-    root: &Path,
+    files: &Files,
     path: &str,
     problems: &Problems,
 ) -> Result<(Vec<Attribute>, bool), Diagnostic> {
-    let bytes = read_bounded(&root.join(path)).map_err(|error| {
+    let bytes = files.read_unrecorded(path).map_err(|error| {
         Diagnostic::error("cannot read variables file").detail(format!("{path}: {error}."))
     })?;
     let confidential = config.root().variables.values().any(|variable| variable.sensitive);

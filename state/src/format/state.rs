@@ -20,6 +20,12 @@ pub(crate) struct Head {
     pub(crate) serial: u64,
 }
 
+/// What the head of every format has.
+#[derive(Deserialize)]
+pub(crate) struct Numbered {
+    pub(crate) format: u32,
+}
+
 /// Every later line of the journal: what one sync made durable.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Group {

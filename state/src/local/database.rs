@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hullform_model::store::{Entry, State, StateVersion};
 
-use super::{Fault, check_format};
+use super::{Fault, read_head};
 use crate::format::state::{FORMAT, Head, Record};
 use crate::line;
 
@@ -37,9 +37,7 @@ impl Database {
         let damaged = |why| Fault::Damaged(format!("a record is unreadable, as {why}"));
         let mut state = State::default();
         if let Some(head) = self.0.get(HEAD).map_err(fault)? {
-            let Head { format, lineage, serial } = line::decode(&head).map_err(damaged)?;
-            check_format(format)?;
-            state.version = StateVersion { lineage, serial };
+            state.version = read_head(&head)?;
         }
         for stored in self.0.iter() {
             let (key, record) = stored.map_err(fault)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hullform_model::store::{Entry, State, StateVersion};
 
-use super::{Fault, check_format};
+use super::{Fault, read_head};
 use crate::format::state::{FORMAT, Group, Head};
 use crate::{fs, line};
 
@@ -27,8 +27,7 @@ pub(super) fn replay(contents: Option<&[u8]>, state: &mut State) -> Result<Vec<E
     }
     let unreadable = |why| Fault::Damaged(format!("a line of the journal is unreadable, as {why}"));
     let (head, groups) = lines.split_first().ok_or_else(|| damaged("the journal is empty"))?;
-    let Head { format, lineage, serial } = line::decode(head).map_err(unreadable)?;
-    check_format(format)?;
+    let StateVersion { lineage, serial } = read_head(head)?;
     if state.version.serial < serial {
         return Err(damaged("the database has lost changes that were made to it"));
     } else if state.version.serial > 0 && state.version.lineage != lineage {

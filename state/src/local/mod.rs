@@ -20,11 +20,11 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use hullform_model::Diagnostic;
-use hullform_model::store::{Journal, State, Store};
+use hullform_model::store::{Journal, State, StateVersion, Store};
 
 use self::database::Database;
-use crate::format::state::FORMAT;
-use crate::fs;
+use crate::format::state::{FORMAT, Head, Numbered};
+use crate::{fs, line};
 
 #[derive(Clone, Debug)]
 pub struct LocalStore {
@@ -143,8 +143,16 @@ fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-fn check_format(format: u32) -> Result<(), Fault> {
-    if format > FORMAT { Err(Fault::Newer(format)) } else { Ok(()) }
+/// Looks at the format's number first, since a newer head may be laid out otherwise.
+fn read_head(line: &[u8]) -> Result<StateVersion, Fault> {
+    let unreadable = |why| Fault::Damaged(format!("its version is unreadable, as {why}"));
+    match line::decode(line).map_err(unreadable)? {
+        Numbered { format: FORMAT } => {
+            let Head { lineage, serial, .. } = line::decode(line).map_err(unreadable)?;
+            Ok(StateVersion { lineage, serial })
+        }
+        Numbered { format } => Err(Fault::Newer(format)),
+    }
 }
 
 fn explain(dir: &Path, fault: &Fault) -> Diagnostic {

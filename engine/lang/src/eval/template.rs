@@ -6,7 +6,7 @@ use hullform_model::{Diagnostic, Marks, Type, Value};
 use super::{Evaluated, Evaluator};
 use crate::syntax::TemplatePart;
 
-const MAX_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 struct Rendering {

@@ -1,0 +1,167 @@
+//! The engine against a small cloud that keeps a log and can be made to fail.
+
+mod cloud;
+mod lifecycle;
+mod ordering;
+mod properties;
+mod recovery;
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use futures::executor::block_on;
+use hullform_lang::Files;
+use hullform_model::host::Places;
+use hullform_model::plan::{Action, FileSnapshot, Goal, Plan};
+use hullform_model::provider::Provider;
+use hullform_model::store::{Entry, Journal, State};
+use hullform_model::{Diagnostic, Diagnostics};
+
+use self::cloud::{Cloud, Fake};
+use crate::{ApplyOptions, PlanOptions, Project, Report};
+
+/// A configuration, a state and a cloud.
+struct Bench {
+    cloud: Arc<Mutex<Cloud>>,
+    journal: MemoryJournal,
+    text: String,
+    options: PlanOptions,
+    stop: Arc<AtomicBool>,
+}
+
+#[derive(Default)]
+struct MemoryJournal {
+    state: Arc<Mutex<State>>,
+    /// How many more appends succeed.
+    budget: Mutex<Option<usize>>,
+}
+
+#[async_trait]
+impl Journal for MemoryJournal {
+    async fn append(&self, entries: Vec<Entry>) -> Result<(), Diagnostic> {
+        if let Some(left) = self.budget.lock().unwrap().as_mut() {
+            *left = left.checked_sub(1).ok_or(Diagnostic::error("the disk is full"))?;
+        }
+        let mut state = self.state.lock().unwrap();
+        state.version.serial += 1;
+        entries.into_iter().for_each(|entry| state.record(entry));
+        Ok(())
+    }
+
+    async fn close(self: Box<Self>) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+impl Bench {
+    fn new(text: &str) -> Self {
+        let options = PlanOptions {
+            goal: Goal::Converge,
+            refresh: true,
+            offline: false,
+            targets: Vec::new(),
+            replace: Vec::new(),
+            parallelism: NonZeroUsize::new(8).unwrap(),
+            time: "2030-01-01T00:00:00Z".to_owned(),
+        };
+        let (journal, stop) = (MemoryJournal::default(), Arc::<AtomicBool>::default());
+        let cloud = Cloud { state: journal.state.clone(), stop: stop.clone(), ..Cloud::default() };
+        Self { cloud: Arc::new(Mutex::new(cloud)), journal, text: text.to_owned(), options, stop }
+    }
+
+    /// With `text` already applied.
+    fn applied(text: &str) -> Self {
+        let bench = Self::new(text);
+        bench.converge();
+        bench
+    }
+
+    fn edit(&mut self, old: &str, new: &str) -> &mut Self {
+        assert!(self.text.contains(old), "{old}");
+        self.text = self.text.replace(old, new);
+        self
+    }
+
+    fn cloud(&self) -> std::sync::MutexGuard<'_, Cloud> {
+        self.cloud.lock().unwrap()
+    }
+
+    fn state(&self) -> State {
+        self.journal.state.lock().unwrap().clone()
+    }
+
+    fn addresses(&self) -> Vec<String> {
+        self.state().objects.keys().map(ToString::to_string).collect()
+    }
+
+    fn project(&self) -> Project {
+        let mut files = FileSnapshot::default();
+        files.listings.insert(".".to_owned(), vec!["main.tf".to_owned()]);
+        // A test writes a block on one line, with `;` where a line would end.
+        let text = self.text.replace(';', "\n");
+        files.contents.insert("main.tf".to_owned(), text.as_bytes().into());
+        let provider: Arc<dyn Provider> = Arc::new(Fake::new(self.cloud.clone()));
+        Project::load(Files::sealed(files), [provider].into_iter().collect(), Places::default())
+    }
+
+    fn try_plan(&self) -> (Option<Plan>, Diagnostics) {
+        let mut project = self.project();
+        let variables = project.variables(&[]);
+        block_on(crate::plan(&project, &variables, &self.state(), &self.options))
+    }
+
+    #[track_caller]
+    fn plan(&self) -> Plan {
+        let (plan, problems) = self.try_plan();
+        plan.unwrap_or_else(|| panic!("{problems:#?}\n{}", self.text))
+    }
+
+    #[track_caller]
+    fn refusal(&self) -> String {
+        let (plan, problems) = self.try_plan();
+        assert!(plan.is_none());
+        problems.iter().map(|problem| format!("{problem}\n")).collect()
+    }
+
+    fn changes(&self) -> Vec<String> {
+        let changes =
+            self.plan().changes.into_iter().filter(|change| change.action != Action::Keep);
+        changes.map(|change| format!("{:?} {}", change.action, change.address)).collect()
+    }
+
+    fn apply(&self, plan: &Plan) -> Report {
+        self.cloud().log.clear();
+        let options = ApplyOptions {
+            parallelism: self.options.parallelism,
+            allow_loss: &[],
+            stop: &self.stop,
+            observer: &|_| (),
+        };
+        let report =
+            block_on(crate::apply(&self.project(), plan, self.state(), &self.journal, &options));
+        assert_eq!(self.cloud().violations, [""; 0], "{}", self.text);
+        report
+    }
+
+    /// Applies, checks that nothing is left to do, and returns the writes in the order made.
+    #[track_caller]
+    fn converge(&self) -> Vec<String> {
+        let report = self.apply(&self.plan());
+        assert_eq!(*report.diagnostics, [], "{}", self.text);
+        assert!(!self.plan().has_changes(), "{:?}\n{}", self.changes(), self.text);
+        self.log()
+    }
+
+    #[track_caller]
+    fn failure(&self) -> String {
+        let problems = self.apply(&self.plan()).diagnostics;
+        assert!(problems.has_errors());
+        problems.iter().map(|problem| format!("{problem}\n")).collect()
+    }
+
+    fn log(&self) -> Vec<String> {
+        self.cloud().log.iter().map(|write| format!("{} {}", write.verb, write.address)).collect()
+    }
+}
