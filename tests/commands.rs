@@ -145,3 +145,37 @@ fn hcl_files_are_read_where_there_is_no_tf_file() {
     folder.write("main.tf", r#"resource "terraform_data" "from_tf" {}"#);
     assert_eq!(folder.changes(&[]), ["terraform_data.from_tf: create"]);
 }
+
+#[test]
+fn override_files_are_merged_in_either_syntax() {
+    let folder = Folder::with(
+        r#"
+        variable "v" {
+          type    = number
+          default = 1
+        }
+        locals {
+          kept    = "kept"
+          changed = "old"
+        }
+        resource "terraform_data" "a" {
+          input = "old"
+          lifecycle { prevent_destroy = true }
+        }
+        output "a" { value = terraform_data.a.output }"#,
+    );
+    folder
+        .write("a_override.tf", "variable \"v\" { default = \"2\" }\nlocals { changed = \"new\" }");
+    let resource = json!({ "input": ["${var.v}", "${local.kept} ${local.changed}"], "lifecycle": { "ignore_changes": ["input"] } });
+    folder.write(
+        "override.tf.json",
+        json!({ "resource": { "terraform_data": { "a": resource } } }).to_string(),
+    );
+    folder.apply(&[]);
+    assert_eq!(folder.ok(&["output", "-json", "a"]).json(), json!([2, "kept new"]));
+    folder.assert_converged(&["-var=v=3"]);
+    folder.fails(&["plan", "-destroy"]).says(&["prevent_destroy"]);
+
+    folder.write("b_override.tf", "output \"absent\" { value = 1 }");
+    folder.fails(&["validate"]).says(&["nothing to override", "b_override.tf:1:1"]);
+}

@@ -52,7 +52,8 @@ pub fn resolve(
             Input::File(path) => {
                 let assignments = problems.keep(read_file(config, files, path, &problems));
                 report_missing &= assignments.as_ref().is_some_and(|(_, whole)| *whole);
-                for Attribute { name, expr } in assignments.into_iter().flat_map(|(all, _)| all) {
+                for Attribute { name, expr, .. } in assignments.into_iter().flat_map(|(all, _)| all)
+                {
                     if !config.root().variables.contains_key(&name.text) {
                         problems.push(
                             undeclared(config, Diagnostic::warning, &name.text).at(name.span),

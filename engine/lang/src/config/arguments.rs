@@ -43,8 +43,8 @@ impl Arguments {
         }
         let mut generators = reader.blocks("dynamic", &["BLOCK"]);
         for (name, nested) in &schema.blocks {
-            let assigned =
-                (nested.assignable && !reader.is_json()).then(|| reader.expression(name));
+            let assigned = (nested.assignable && reader.has_native_argument(name))
+                .then(|| reader.expression(name));
             let mut written: Vec<(Span, Nested)> = Vec::new();
             written.extend(assigned.flatten().map(|expr| (expr.span, Nested::Assigned(expr))));
             for block in reader.blocks(name, &[]) {

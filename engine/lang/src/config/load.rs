@@ -7,6 +7,7 @@ use hullform_model::provider::Providers;
 use hullform_model::{Diagnostic, Diagnostics, InstanceKey, ModulePath};
 
 use super::module_source::{join, resolve};
+use super::overrides::is_override;
 use super::reader::Problems;
 use super::{
     CalledModule, Config, Module, ModuleCall, ModuleId, ProviderBlock, ProviderName, module,
@@ -120,27 +121,21 @@ impl Loader<'_> {
             );
         }
         let mut incomplete = false;
-        let mut bodies = Vec::new();
+        let (mut bodies, mut overriding) = (Vec::new(), Vec::new());
         for name in names {
             let (body, problems) = self
                 .read_file(&join(folder, name))
                 .unwrap_or_else(|error| (Body::default(), error.into()));
             incomplete |= problems.has_errors();
             self.problems.extend(problems);
-            bodies.push(body);
+            (if is_override(name) { &mut overriding } else { &mut bodies }).push(body);
         }
-        let mut module = module::decode(bodies, &self.config.providers, &self.problems);
+        let mut module = module::decode(bodies, overriding, &self.config.providers, &self.problems);
         module.incomplete |= incomplete;
         Ok(module)
     }
 
     fn read_file(&mut self, path: &str) -> Result<(Body, Diagnostics), Diagnostic> {
-        let stem = path.trim_end_matches(".json").trim_end_matches(".tf");
-        if stem.rsplit(['/', '_']).next() == Some("override") {
-            return Err(Diagnostic::error("override files are not supported")
-                .detail(format!("Terraform would merge {path} into the other files."))
-                .hint("make its changes in the blocks themselves"));
-        }
         let bytes = self.files.read(path).map_err(|error| {
             Diagnostic::error("cannot read file").detail(format!("{path}: {error}."))
         })?;

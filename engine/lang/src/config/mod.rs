@@ -7,6 +7,7 @@ mod links;
 mod load;
 mod module;
 mod module_source;
+mod overrides;
 mod reader;
 mod refactoring;
 mod resource;

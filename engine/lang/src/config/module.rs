@@ -9,7 +9,9 @@ use hullform_model::provider::Providers;
 use hullform_model::{Diagnostic, Mode, Span, Value};
 
 use super::reader::{Problems, Reader, duplicate};
-use super::{Arguments, Formula, Module, ModuleCall, ProviderBlock, ProviderName, Repetition};
+use super::{
+    Arguments, Formula, Module, ModuleCall, ProviderBlock, ProviderName, Repetition, overrides,
+};
 use crate::reference::{Collector, Reference, Referent};
 use crate::syntax::{
     Attribute, Block, Body, Expr, ExprKind, Step, map_json_strings, parse_expression,
@@ -24,35 +26,48 @@ pub(super) struct Decoder<'a> {
     local_names: BTreeMap<Arc<str>, Arc<str>>,
 }
 
-pub(super) fn decode(files: Vec<Body>, providers: &Providers, problems: &Problems) -> Module {
+pub(super) fn decode(
+    files: Vec<Body>,
+    override_files: Vec<Body>,
+    providers: &Providers,
+    problems: &Problems,
+) -> Module {
     let module = Module::default();
     let mut decoder = Decoder { module, providers, problems, local_names: BTreeMap::new() };
-    let mut files: Vec<_> = files.into_iter().map(|body| Reader::of_file(body, problems)).collect();
-    for block in files.iter_mut().flat_map(|file| file.blocks("terraform", &[])) {
+    let readers = |files: Vec<Body>| -> Vec<_> {
+        files.into_iter().map(|body| Reader::of_file(body, problems)).collect()
+    };
+    let (mut files, mut override_files) = (readers(files), readers(override_files));
+    for block in
+        files.iter_mut().chain(&mut override_files).flat_map(|file| file.blocks("terraform", &[]))
+    {
         decoder.settings(Reader::new(block, problems));
     }
-    for mut file in files {
-        type Decode<'a> = fn(&mut Decoder<'a>, Block);
-        let kinds: [(&str, &[&str], Decode<'_>); 11] = [
-            ("variable", &["NAME"], Decoder::variable),
-            ("locals", &[], Decoder::locals),
-            ("output", &["NAME"], Decoder::output),
-            ("provider", &["NAME"], Decoder::provider),
-            ("resource", &["TYPE", "NAME"], |decoder, block| {
-                decoder.resource(block, Mode::Managed, false)
-            }),
-            ("data", &["TYPE", "NAME"], |decoder, block| {
-                decoder.resource(block, Mode::Data, false)
-            }),
-            ("module", &["NAME"], Decoder::call),
-            ("check", &["NAME"], Decoder::check),
-            ("moved", &[], Decoder::moved),
-            ("removed", &[], Decoder::removed),
-            ("import", &[], Decoder::import),
-        ];
-        for (kind, labels, decode) in kinds {
-            file.blocks(kind, labels).into_iter().for_each(|block| decode(&mut decoder, block));
+    type Decode<'a> = fn(&mut Decoder<'a>, Block);
+    let kinds: [(&str, &[&str], Decode<'_>); 11] = [
+        ("variable", &["NAME"], Decoder::variable),
+        ("locals", &[], Decoder::locals),
+        ("output", &["NAME"], Decoder::output),
+        ("provider", &["NAME"], Decoder::provider),
+        ("resource", &["TYPE", "NAME"], |decoder, block| {
+            decoder.resource(block, Mode::Managed, false)
+        }),
+        ("data", &["TYPE", "NAME"], |decoder, block| decoder.resource(block, Mode::Data, false)),
+        ("module", &["NAME"], Decoder::call),
+        ("check", &["NAME"], Decoder::check),
+        ("moved", &[], Decoder::moved),
+        ("removed", &[], Decoder::removed),
+        ("import", &[], Decoder::import),
+    ];
+    for (kind, labels, decode) in kinds {
+        let mut blocks: Vec<Block> =
+            files.iter_mut().flat_map(|file| file.blocks(kind, labels)).collect();
+        for change in override_files.iter_mut().flat_map(|file| file.blocks(kind, labels)) {
+            overrides::apply(&mut blocks, change, problems);
         }
+        blocks.into_iter().for_each(|block| decode(&mut decoder, block));
+    }
+    for mut file in files.into_iter().chain(override_files) {
         file.refuse(
             "ephemeral",
             "Hullform has no ephemeral resources. Cluster credentials are never stored.",
@@ -106,7 +121,7 @@ impl Decoder<'_> {
 
     pub(super) fn formula(
         &self,
-        Attribute { name, expr }: Attribute,
+        Attribute { name, expr, .. }: Attribute,
         allowed: Allowed<'_>,
     ) -> Formula {
         Formula {
@@ -174,7 +189,7 @@ impl Decoder<'_> {
         reader.text("required_version");
         for block in reader.blocks("required_providers", &[]) {
             let mut required = reader.nested(block);
-            for Attribute { name, expr } in required.other_verbatim() {
+            for Attribute { name, expr, .. } in required.other_verbatim() {
                 let ExprKind::Object(entries) = &expr.kind else { continue };
                 let text = |expr: &'_ Expr| {
                     expr.as_literal().and_then(Value::as_str).map(str::to_lowercase)

@@ -47,16 +47,16 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn of_file(mut body: Body, problems: &'a Problems) -> Self {
-        if body.syntax == Syntax::Native {
-            let mut first: HashMap<Arc<str>, Span> = HashMap::new();
-            body.attributes.retain(|Attribute { name, .. }| {
-                let earlier = *first.entry(name.text.clone()).or_insert(name.span);
-                if earlier != name.span {
-                    problems.push(duplicate("argument", &name.text, name.span, earlier));
-                }
-                earlier == name.span
-            });
-        }
+        let mut first: HashMap<Arc<str>, Span> = HashMap::new();
+        body.attributes.retain(|Attribute { name, syntax, .. }| {
+            let earlier = *first.entry(name.text.clone()).or_insert(name.span);
+            // In JSON, a repeated name may be a repeated block.
+            let is_duplicate = earlier != name.span && *syntax == Syntax::Native;
+            if is_duplicate {
+                problems.push(duplicate("argument", &name.text, name.span, earlier));
+            }
+            !is_duplicate
+        });
         Self { body, header: None, problems, arguments_asked: Vec::new(), blocks_asked: Vec::new() }
     }
 
@@ -68,8 +68,11 @@ impl<'a> Reader<'a> {
         Self::new(block, self.problems)
     }
 
-    pub(super) fn is_json(&self) -> bool {
-        self.body.syntax == Syntax::Json
+    pub(super) fn has_native_argument(&self, name: &str) -> bool {
+        self.body
+            .attributes
+            .iter()
+            .any(|found| &*found.name.text == name && found.syntax == Syntax::Native)
     }
 
     /// An argument as it is written. In JSON, its strings are plain text.
@@ -83,18 +86,24 @@ impl<'a> Reader<'a> {
         Some(first)
     }
 
-    fn reinterpret(&self, expr: Expr, parse: fn(Text<'_>) -> Result<Expr, Diagnostic>) -> Expr {
-        if !self.is_json() {
-            return expr;
+    fn reinterpret(
+        &self,
+        found: Attribute,
+        parse: fn(Text<'_>) -> Result<Expr, Diagnostic>,
+    ) -> Attribute {
+        if found.syntax == Syntax::Native {
+            return found;
         }
-        let broken = Expr::literal(Value::unknown(Type::Dynamic), expr.span);
-        self.problems.keep(map_json_strings(expr, parse)).unwrap_or(broken)
+        let broken = Expr::literal(Value::unknown(Type::Dynamic), found.expr.span);
+        Attribute {
+            expr: self.problems.keep(map_json_strings(found.expr, parse)).unwrap_or(broken),
+            ..found
+        }
     }
 
     /// An argument to evaluate. In JSON, its strings are templates.
     pub(super) fn argument(&mut self, name: &str) -> Option<Attribute> {
-        let Attribute { name, expr } = self.verbatim(name)?;
-        Some(Attribute { name, expr: self.reinterpret(expr, parse_template) })
+        self.verbatim(name).map(|found| self.reinterpret(found, parse_template))
     }
 
     pub(super) fn expression(&mut self, name: &str) -> Option<Expr> {
@@ -103,8 +112,7 @@ impl<'a> Reader<'a> {
 
     /// An argument that names things, such as a type or an address. In JSON, its strings hold them.
     pub(super) fn symbolic(&mut self, name: &str) -> Option<Expr> {
-        let expr = self.verbatim(name)?.expr;
-        Some(self.reinterpret(expr, parse_expression))
+        self.verbatim(name).map(|found| self.reinterpret(found, parse_expression).expr)
     }
 
     /// The items of a symbolic argument that must be written out as a list. Quoted items are what
@@ -154,15 +162,12 @@ impl<'a> Reader<'a> {
         self.blocks_asked.push(kind.to_owned());
         let mut blocks: Vec<_> =
             self.body.blocks.extract_if(.., |b| &*b.kind.text == kind).collect();
-        if self.is_json() {
-            for property in self.body.attributes.extract_if(.., |found| &*found.name.text == kind) {
-                blocks.extend(
-                    self.problems
-                        .keep(blocks_in_json(property, labels.len()))
-                        .into_iter()
-                        .flatten(),
-                );
-            }
+        let is_block =
+            |found: &mut Attribute| found.syntax == Syntax::Json && &*found.name.text == kind;
+        for property in self.body.attributes.extract_if(.., is_block) {
+            blocks.extend(
+                self.problems.keep(blocks_in_json(property, labels.len())).into_iter().flatten(),
+            );
         }
         blocks.retain(|block| self.problems.keep(check_labels(block, labels)).is_some());
         blocks
@@ -199,9 +204,9 @@ impl<'a> Reader<'a> {
 
     /// The arguments that nobody asked for, for a block whose names are the user's own.
     pub(super) fn other_arguments(&mut self) -> Vec<Attribute> {
-        let written = self.other_verbatim().into_iter();
-        written
-            .map(|found| Attribute { expr: self.reinterpret(found.expr, parse_template), ..found })
+        self.other_verbatim()
+            .into_iter()
+            .map(|found| self.reinterpret(found, parse_template))
             .collect()
     }
 

@@ -8,12 +8,10 @@ use hullform_model::{Span, Value};
 pub(crate) struct Body {
     pub(crate) attributes: Vec<Attribute>,
     pub(crate) blocks: Vec<Block>,
-    pub(crate) syntax: Syntax,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
-    #[default]
     Native,
     /// Every property is an attribute of plain literals, until its reader says what it means.
     Json,
@@ -23,6 +21,8 @@ pub(crate) enum Syntax {
 pub(crate) struct Attribute {
     pub(crate) name: Name,
     pub(crate) expr: Expr,
+    /// An override file can put both into one body.
+    pub(crate) syntax: Syntax,
 }
 
 #[derive(Clone, Debug)]

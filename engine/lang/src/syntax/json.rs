@@ -77,9 +77,9 @@ fn body(expr: Expr) -> Result<Body, Diagnostic> {
     };
     let attributes = entries.into_iter().filter_map(|(key, expr)| {
         let text = key.as_literal()?.as_str().filter(|text| *text != "//")?.into();
-        Some(Attribute { name: Name { text, span: key.span }, expr })
+        Some(Attribute { name: Name { text, span: key.span }, expr, syntax: Syntax::Json })
     });
-    Ok(Body { attributes: attributes.collect(), blocks: Vec::new(), syntax: Syntax::Json })
+    Ok(Body { attributes: attributes.collect(), blocks: Vec::new() })
 }
 
 /// Reads a property as blocks. Each label is a level of objects, and any level may be an array.

@@ -10,7 +10,8 @@ use hullform_model::{Diagnostic, Diagnostics, Number, Span, Value};
 
 use super::scan::Code;
 use super::{
-    Attribute, Block, Body, Expr, ExprKind, For, ForHead, Name, Step, Text, syntax_error, template,
+    Attribute, Block, Body, Expr, ExprKind, For, ForHead, Name, Step, Syntax, Text, syntax_error,
+    template,
 };
 
 const MAX_STEPS: usize = 128;
@@ -98,7 +99,7 @@ impl Lowering<'_> {
                     let expr = problems.keep(self.expr(&attribute.value)).unwrap_or_else(|| {
                         Expr::literal(Value::unknown(Default::default()), name.span)
                     });
-                    body.attributes.push(Attribute { name, expr });
+                    body.attributes.push(Attribute { name, expr, syntax: Syntax::Native });
                 }
                 Structure::Block(block) => {
                     let labels = block.labels.iter().map(|label| self.label(label));
