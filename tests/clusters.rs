@@ -180,3 +180,72 @@ fn a_rehearsal_stays_inside_the_sandbox() {
     run.fails(&["apply", "-auto-approve"]).says(&["a rehearsal may not leave the sandbox", &host]);
     assert!(outside.accept().is_err(), "it connected");
 }
+
+const RELEASE: &str = r#"
+provider "kubernetes" { cluster_id = azurerm_kubernetes_cluster.main.id }
+resource "kubernetes_namespace" "first" {
+  metadata { name = "team" }
+}
+resource "kubernetes_manifest" "secret" {
+  manifest = {
+    apiVersion = "v1", kind = "Secret", metadata = { name = "s", namespace = "team" }
+    stringData = { kept = "a", revoked = "b" }
+  }
+}
+resource "helm_release" "app" {
+  name      = "app"
+  namespace = "team"
+  chart     = "./chart"
+  values    = [{ pool = "system" }]
+}
+"#;
+
+/// With one replica and `maxUnavailable: 1`, helm itself waits for no pod at all.
+const DEPLOYMENT: &str = r#"
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: app }
+spec:
+  strategy: { rollingUpdate: { maxUnavailable: 1 } }
+  selector: { matchLabels: { app: app } }
+  template:
+    metadata: { labels: { app: app } }
+    spec:
+      nodeSelector: { agentpool: {{ required "no pool" .Values.pool }} }
+      containers: [{ name: app, image: one }]
+"#;
+
+#[test]
+fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
+    let run = Rehearsal::start(Folder::with(CLUSTER));
+    run.write("objects.tf", RELEASE);
+    run.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
+    run.write("chart/templates/app.yaml", DEPLOYMENT);
+    run.apply(&[]);
+    run.use_cluster("azurerm_kubernetes_cluster.main");
+    let secret = || {
+        run.kubectl(&["get", "secret", "s", "-n=team", "-o=jsonpath={.data}"]).exits_with(0).stdout
+    };
+
+    run.edit("objects.tf", ", revoked = \"b\"", "");
+    run.apply(&[]);
+    assert_eq!(secret(), r#"{"kept":"YQ=="}"#);
+
+    run.edit("chart/templates/app.yaml", "one", "two");
+    assert_eq!(run.changes(&[]), ["helm_release.app: update"]);
+    run.edit("chart/templates/app.yaml", "two", "three");
+    run.fails(&["apply", "plan.out"]).says(&["the chart changed after the plan"]);
+
+    run.edit("objects.tf", "pool = \"system\" }]", "}]");
+    run.ok(&["plan"]).says(&["warning: chart app does not render", "no pool"]);
+    run.edit("objects.tf", "[{ }]", "[{ pool = \"absent\" }]\n  timeout = 8");
+    run.fails(&["apply", "-auto-approve"])
+        .says(&["the release was not ready in time", "Unschedulable"]);
+    assert_eq!(run.changes(&[]), ["helm_release.app: update"]);
+
+    run.edit("objects.tf", "absent\" }]\n  timeout = 8", "system\" }]");
+    run.edit("objects.tf", "\"first\"", "\"renamed\"");
+    run.apply(&[]).says(&["because it is deleted along with kubernetes_namespace.first"]);
+    run.assert_converged(&[]);
+    assert_eq!(secret(), r#"{"kept":"YQ=="}"#);
+}

@@ -130,6 +130,10 @@ fn one_plan_and_one_apply_make_it_and_each_kind_of_change_converges() {
     assert_eq!(workspace()["resource"]["instanceType"], "Standard_NC48ads_A100_v4");
     assert_eq!(pool_sizes(&run), ["standard_d4s_v5", "standard_nc48ads_a100_v4"]);
 
+    // Uninstalling KAITO deletes the Workspace's CRD, so the Workspace has to go first.
+    let swept = ["helm_release.kaito: delete, create", "kaito_workspace.phi: delete, create"];
+    assert_eq!(run.changes(&["-replace=helm_release.kaito"]), swept);
+
     // The cluster stays for now, so a pool that the provisioner had no time to delete would show.
     run.ok(&["destroy", "-auto-approve", "-target=azurerm_role_assignment.provisioner"])
         .reports_in_order(&[
@@ -175,7 +179,8 @@ fn a_run_that_is_killed_while_the_cluster_is_made_is_finished_by_the_next() {
     apply.kill().unwrap();
     apply.wait().unwrap();
 
-    run.apply(&[]).says(&["an earlier apply did not finish this step"]);
+    run.fails(&["destroy", "-auto-approve"]).says(&["a destroy would leave this object behind"]);
+    run.apply(&[]).says(&["a step is unfinished"]);
     run.ok(&["plan", "-detailed-exitcode"]).never_says("warning");
 
     assert!(run.processes().iter().any(|process| process.contains("kube-apiserver")));

@@ -33,7 +33,12 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> ExitCode {
     let terminal = Terminal::new(cli.no_color);
     let outcome = match tokio::runtime::Runtime::new() {
-        Ok(runtime) => runtime.block_on(commands::run(cli, &terminal)),
+        Ok(runtime) => {
+            let outcome = runtime.block_on(commands::run(cli, &terminal));
+            // After an interrupt, blocking work that was left behind must not hold up the exit.
+            runtime.shutdown_background();
+            outcome
+        }
         Err(error) => Err(Diagnostic::error("cannot start").caused_by(&error).into()),
     };
     outcome.unwrap_or_else(|problems| {

@@ -24,7 +24,11 @@ fn object(name: &str) -> Entry {
         target: Some(Target { host: "host".into(), incarnation: "uid".into() }),
         dependencies: Dependencies {
             written: vec!["a.b".parse().unwrap()],
-            inferred: vec![InferredEdge { after: "c.d[0]".parse().unwrap(), reason: "why".into() }],
+            inferred: vec![InferredEdge {
+                after: "c.d[0]".parse().unwrap(),
+                reason: "why".into(),
+                holds: true,
+            }],
         },
         create_before_destroy: true,
     };

@@ -1,7 +1,6 @@
 //! `hullform apply` and `hullform destroy`.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hullform_core::{ApplyOptions, Project, check_applicable};
@@ -13,7 +12,7 @@ use hullform_state::plan_file;
 use super::{Outcome, plan};
 use crate::args::{ApplyArgs, GoalArgs};
 use crate::render::{self, progress::Progress};
-use crate::terminal::{confirm, note, print};
+use crate::terminal::{confirm, print};
 use crate::workspace::Workspace;
 
 pub(super) async fn fresh(
@@ -71,14 +70,20 @@ async fn carry_out(
     check_applicable(plan, &workspace.store.read().await?.version, &args.allow_loss)?;
     let purpose = format!("`hullform apply`, started at {:.0}", jiff::Timestamp::now());
     let (state, journal) = workspace.store.lock(&purpose).await?;
-    let progress = Progress::new(plan);
+    let (progress, stop) = (Progress::new(plan), AtomicBool::new(false));
     let options = ApplyOptions {
         parallelism: args.planning.parallelism,
         allow_loss: &args.allow_loss,
-        stop: &stop_on_signal(),
+        stop: &stop,
         observer: &|event| progress.show(event),
     };
-    let mut report = hullform_core::apply(project, plan, state, &*journal, &options).await;
+    let mut report = tokio::select! {
+        report = hullform_core::apply(project, plan, state, &*journal, &options) => report,
+        // Dropping the run ends its child processes, and the journal already has what it began.
+        () = interrupted_twice(&stop, &progress) => {
+            return Err(Diagnostic::error("interrupted").hint("run the command again to resume").into());
+        }
+    };
     report.diagnostics.keep(journal.close().await);
     drop(progress);
 
@@ -103,21 +108,15 @@ fn print_outputs(state: &State) -> Outcome {
     Ok(())
 }
 
-/// The first signal asks the run to stop. The second ends it, which the journal makes safe.
-fn stop_on_signal() -> Arc<AtomicBool> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let flag = stop.clone();
-    tokio::spawn(async move {
-        while interruption().await.is_ok() {
-            if flag.swap(true, Ordering::Relaxed) {
-                std::process::exit(1);
-            }
-            note(
-                "Stopping: no new step starts. Interrupt again to exit at once; the next run resumes.",
-            );
+/// Sets `stop` at the first signal, and returns at the second.
+async fn interrupted_twice(stop: &AtomicBool, progress: &Progress<'_>) {
+    while interruption().await.is_ok() {
+        if stop.swap(true, Ordering::Relaxed) {
+            return;
         }
-    });
-    stop
+        progress.say("Stopping: no new step starts. Interrupt again to exit at once.");
+    }
+    std::future::pending().await
 }
 
 #[cfg(unix)]

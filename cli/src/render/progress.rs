@@ -75,9 +75,14 @@ impl<'a> Progress<'a> {
                     Outcome::Failed => paint(REMOVED, "failed"),
                     Outcome::Skipped => paint(FAINT, "skipped"),
                 };
-                self.lines.suspend(|| note(&format!("{subject}: {result}{after}")));
+                self.say(&format!("{subject}: {result}{after}"));
             }
         }
+    }
+
+    /// Prints a line above those of the running steps.
+    pub(crate) fn say(&self, text: &str) {
+        self.lines.suspend(|| note(text));
     }
 
     fn start_line(&self, text: String) -> Option<ProgressBar> {

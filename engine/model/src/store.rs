@@ -74,6 +74,8 @@ pub struct Dependencies {
 pub struct InferredEdge {
     pub after: InstanceAddress,
     pub reason: String,
+    /// Deleting the other object deletes this one.
+    pub holds: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -38,10 +38,6 @@ impl Rendering {
         Ok(rendering)
     }
 
-    pub(crate) fn objects(&self) -> impl Iterator<Item = &Json> {
-        self.crds.iter().chain(&self.templated)
-    }
-
     /// What installing these templates over those `before` does to each object.
     pub(crate) fn changes_from(&self, before: &Self) -> Vec<(PartAction, ObjectRef)> {
         let mut old: BTreeMap<_, _> = named(&before.templated)
@@ -55,12 +51,14 @@ impl Rendering {
                 Some(_) => {}
             }
         }
-        let is_kept =
-            |json: &Json| json["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
         let dropped = old.into_values().filter(|(_, json)| !is_kept(json));
         changes.extend(dropped.map(|(name, _)| (PartAction::Delete, name)));
         changes
     }
+}
+
+pub(crate) fn is_kept(object: &Json) -> bool {
+    object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep"
 }
 
 pub(crate) fn named(objects: &[Json]) -> impl Iterator<Item = (ObjectRef, &Json)> {

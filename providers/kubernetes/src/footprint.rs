@@ -52,6 +52,8 @@ impl Facility {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprint {
     pub provides: BTreeSet<Facility>,
+    /// What it provides and leaves behind when it is deleted.
+    pub lasting: BTreeSet<Facility>,
     pub needs: BTreeSet<Facility>,
     /// The client IDs that its workloads sign in with.
     pub identities: BTreeSet<String>,
@@ -119,7 +121,16 @@ impl Footprint {
             needs.push(need(Capability::FEDERATED_CREDENTIAL, "lets its workload sign in"));
             needs.push(need(Capability::ROLE, "gives its identity a role"));
         }
-        Links { provides, needs, ..Links::default() }
+        let holds_its_users =
+            |facility: &&Facility| matches!(facility, Facility::Crd(_) | Facility::Namespace(_));
+        let holds =
+            self.provides.difference(&self.lasting).filter(holds_its_users).filter_map(link);
+        Links {
+            provides,
+            holds: holds.map(|link| link.capability).collect(),
+            needs,
+            ..Links::default()
+        }
     }
 }
 

@@ -97,7 +97,11 @@ mirror_struct!(pub(super) Dependencies = store::Dependencies {
     inferred: each Vec<InferredEdge>,
 });
 
-mirror_struct!(InferredEdge = store::InferredEdge { after: same InstanceAddress, reason: same String });
+mirror_struct!(InferredEdge = store::InferredEdge {
+    after: same InstanceAddress,
+    reason: same String,
+    holds: same bool,
+});
 
 mirror_struct!(pub(crate) Output = store::StoredOutput { value: same Option<Json>, sensitive: same bool });
 

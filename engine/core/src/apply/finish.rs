@@ -14,7 +14,7 @@ impl Run<'_> {
         let has = |outcome| self.outcomes.borrow().contains(&Some(outcome));
         if self.is_stopped() && has(Outcome::Skipped) {
             let error = Diagnostic::error("interrupted")
-                .detail("The steps that had started were finished and recorded.");
+                .detail("The steps that had started have ended, and are recorded.");
             self.report(error.hint("run the command again to do the rest"));
         }
         let is_whole = !self.plan.targeted && !has(Outcome::Failed) && !has(Outcome::Skipped);

@@ -108,8 +108,9 @@ impl StepContext for Context<'_> {
     }
 
     async fn checkpoint(&self, note: Json) -> Result<(), Diagnostic> {
-        self.has_checkpoint.store(true, Ordering::Relaxed);
-        let intent = Intent { checkpoint: Some(note), ..self.intent.clone() };
+        let checkpoint = Some(note).filter(|note| !note.is_null());
+        self.has_checkpoint.store(checkpoint.is_some(), Ordering::Relaxed);
+        let intent = Intent { checkpoint, ..self.intent.clone() };
         self.journal.append(vec![Entry::Intent(self.address.clone(), Some(intent))]).await
     }
 }

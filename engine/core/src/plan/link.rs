@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hullform_model::InstanceAddress;
 use hullform_model::plan::Action;
-use hullform_model::provider::{Capability, Links, Subject};
+use hullform_model::provider::{Capability, Links, Need, Subject};
 use hullform_model::store::InferredEdge;
 
 use super::Draft;
@@ -14,6 +14,7 @@ pub(super) struct Edge {
     pub(super) first: (usize, Option<usize>),
     pub(super) then: (usize, Option<usize>),
     pub(super) reason: String,
+    pub(super) holds: bool,
 }
 
 pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
@@ -37,20 +38,23 @@ pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
 
     let mut providers: HashMap<Capability, Vec<_>> = HashMap::new();
     for (end, links) in all_links(drafts) {
-        links
-            .provides
-            .iter()
-            .for_each(|capability| providers.entry(canonical(capability)).or_default().push(end));
+        for capability in &links.provides {
+            providers
+                .entry(canonical(capability))
+                .or_default()
+                .push((end, links.holds.contains(capability)));
+        }
     }
     let mut edges = Vec::new();
     for (then, links) in all_links(drafts) {
-        for need in &links.needs {
-            let others = providers.get(&canonical(&need.capability)).into_iter().flatten();
-            let others = others.filter(|first| first.0 != then.0);
-            edges.extend(others.map(|first| Edge {
-                first: *first,
+        for Need { capability, reason } in &links.needs {
+            let others = providers.get(&canonical(capability)).into_iter().flatten();
+            let others = others.filter(|(first, _)| first.0 != then.0);
+            edges.extend(others.map(|&(first, holds)| Edge {
+                first,
                 then,
-                reason: need.reason.clone(),
+                reason: reason.clone(),
+                holds,
             }));
         }
     }
@@ -72,29 +76,29 @@ fn all_links(drafts: &[Draft]) -> impl Iterator<Item = ((usize, Option<usize>), 
 ///
 /// A `partial` plan has not seen every provider of what is needed, so it keeps the stored edges.
 pub(super) fn record(drafts: &mut [Draft], edges: Vec<Edge>, partial: bool) {
-    let mut reasons: Vec<BTreeMap<InstanceAddress, Vec<String>>> =
+    let mut found: Vec<BTreeMap<InstanceAddress, InferredEdge>> =
         vec![BTreeMap::new(); drafts.len()];
-    for Edge { first, then, reason } in edges {
-        let known =
-            reasons[then.0].entry(drafts[first.0].change.address.instance.clone()).or_default();
-        if !known.contains(&reason) {
-            known.push(reason);
+    for Edge { first, then, reason, holds } in edges {
+        let after = drafts[first.0].change.address.instance.clone();
+        let edge = found[then.0].entry(after.clone());
+        let edge = edge.or_insert(InferredEdge { after, reason: reason.clone(), holds });
+        edge.holds |= holds;
+        if !edge.reason.contains(&reason) {
+            edge.reason = format!("{}, and {reason}", edge.reason);
         }
     }
-    for (draft, mut reasons) in drafts.iter_mut().zip(reasons) {
+    for (draft, mut found) in drafts.iter_mut().zip(found) {
         if matches!(draft.change.action, Action::Delete | Action::Forget) {
             continue;
         }
         for kept in
             draft.stored_dependencies.iter().flat_map(|stored| &stored.inferred).filter(|_| partial)
         {
-            reasons.entry(kept.after.clone()).or_insert_with(|| vec![kept.reason.clone()]);
+            found.entry(kept.after.clone()).or_insert_with(|| kept.clone());
         }
         let dependencies = &mut draft.change.dependencies;
-        reasons.retain(|after, _| !dependencies.written.contains(&after.block));
-        dependencies.inferred = reasons
-            .into_iter()
-            .map(|(after, reasons)| InferredEdge { after, reason: reasons.join(", and ") })
-            .collect();
+        let says_more =
+            |edge: &InferredEdge| edge.holds || !dependencies.written.contains(&edge.after.block);
+        dependencies.inferred = found.into_values().filter(says_more).collect();
     }
 }

@@ -72,7 +72,7 @@ impl Planner<'_> {
             import_id: import_id.cloned(),
             replace: if action == Action::Replace { replace } else { Vec::new() },
             reason: repair,
-            loss: loss.filter(|_| action == Action::Replace),
+            loss: loss.clone().filter(|_| action == Action::Replace),
             private,
             phases: phases.iter().map(|phase| phase.name.clone()).collect(),
             parts,
@@ -88,6 +88,7 @@ impl Planner<'_> {
             phases,
             identity,
             prior_identity,
+            loss,
             ..draft
         });
         Ok(seen)
@@ -119,6 +120,9 @@ impl Planner<'_> {
         let because = |reason: String| Some(Replacement { path: None, reason });
         if self.options.replace.contains(address) {
             return Ok(because("-replace asks for it".to_owned()));
+        }
+        if let Some(holder) = self.swept.get(address) {
+            return Ok(because(format!("it is deleted along with {holder}")));
         }
         for trigger in &site.block.lifecycle.replace_triggered_by {
             let block = address.block.module.block(trigger.resource.clone());

@@ -8,6 +8,7 @@ mod claims;
 mod data;
 mod imports;
 mod link;
+mod losses;
 mod managed;
 pub(crate) mod moves;
 mod order;
@@ -34,6 +35,7 @@ use hullform_model::{
 };
 use tokio::sync::Semaphore;
 
+use self::losses::SweptAlong;
 use self::reach::Reach;
 use self::refresh::Prior;
 use crate::sessions::Sessions;
@@ -61,11 +63,24 @@ pub async fn plan(
     state: &State,
     options: &PlanOptions,
 ) -> (Option<Plan>, Diagnostics) {
-    with_planner(project, variables, state, options, None, async |planner| {
-        planner.plan_orphans().await;
-        planner.assemble(variables)
-    })
-    .await
+    // That an object goes with its holder shows only once everything is linked. Replacing it
+    // changes what depends on it, so the plan is then made again.
+    let mut swept = SweptAlong::new();
+    loop {
+        let extras = Extras { swept: &swept, also_open: None };
+        let (assembled, problems) =
+            with_planner(project, variables, state, options, extras, async |planner| {
+                planner.plan_orphans().await;
+                planner.assemble(variables)
+            })
+            .await;
+        match assembled {
+            Some((_, more)) if more.keys().any(|address| !swept.contains_key(address)) => {
+                swept.extend(more)
+            }
+            other => return (other.map(|(plan, _)| plan), problems),
+        }
+    }
 }
 
 /// Values that the state does not hold whole.
@@ -85,12 +100,19 @@ pub async fn observe(
 ) -> (Option<Observed>, Diagnostics) {
     let targets = object.into_iter().cloned().map(Selector::from).collect();
     let options = PlanOptions { goal: Goal::Refresh, refresh: false, targets, ..options.clone() };
-    with_planner(project, variables, state, &options, object, async |planner| {
+    let extras = Extras { swept: &SweptAlong::new(), also_open: object };
+    with_planner(project, variables, state, &options, extras, async |planner| {
         let object = object
             .and_then(|address| planner.priors.borrow().get(&address.current())?.exposed.clone());
         Ok(Observed { outputs: planner.outputs.take(), object })
     })
     .await
+}
+
+struct Extras<'a> {
+    swept: &'a SweptAlong,
+    /// An instance whose transient attributes are fetched though no expression reads them.
+    also_open: Option<&'a InstanceAddress>,
 }
 
 /// Visits the configuration, and calls `finish` if that found no error.
@@ -99,7 +121,7 @@ async fn with_planner<T>(
     variables: &Variables,
     state: &State,
     options: &PlanOptions,
-    also_open: Option<&InstanceAddress>,
+    Extras { swept, also_open }: Extras<'_>,
     finish: impl AsyncFnOnce(&Planner<'_>) -> Result<T, Diagnostics>,
 ) -> (Option<T>, Diagnostics) {
     let setting = project.setting(Stage::Plan, Some(&options.time));
@@ -111,6 +133,7 @@ async fn with_planner<T>(
         project,
         state,
         options,
+        swept,
         also_open,
         world: &world,
         prior_world: &prior_world,
@@ -153,6 +176,7 @@ struct Planner<'a> {
     project: &'a Project,
     state: &'a State,
     options: &'a PlanOptions,
+    swept: &'a SweptAlong,
     also_open: Option<&'a InstanceAddress>,
     /// The values that resources will have.
     world: &'a World<'a>,
@@ -188,6 +212,8 @@ struct Draft {
     /// The remote identity of the object that will exist, and of the one that does.
     identity: Option<String>,
     prior_identity: Option<String>,
+    /// What the provider says that replacing the object destroys.
+    loss: Option<String>,
     has_conditions: bool,
 }
 
@@ -201,6 +227,7 @@ impl Draft {
             phases: Vec::new(),
             identity: None,
             prior_identity: None,
+            loss: None,
             has_conditions: false,
         }
     }
@@ -221,7 +248,7 @@ impl Planner<'_> {
         self.drafts.borrow_mut().insert(draft.change.address.clone(), draft);
     }
 
-    fn assemble(&self, variables: &Variables) -> Result<Plan, Diagnostics> {
+    fn assemble(&self, variables: &Variables) -> Result<(Plan, SweptAlong), Diagnostics> {
         let mut drafts: Vec<Draft> = self.drafts.take().into_values().collect();
         self.report(moves::check_left_behind(&self.project.config, &self.desired.borrow()));
         self.report(self.unused_requests(&drafts));
@@ -229,10 +256,18 @@ impl Planner<'_> {
         let (steps, inferred) = order::steps(&drafts, link::infer(&drafts))?;
         let is_partial = !self.options.targets.is_empty() || self.options.goal != Goal::Converge;
         link::record(&mut drafts, inferred, is_partial);
+        losses::mark_renamed(&mut drafts);
         let changes: Vec<Change> = drafts.into_iter().map(|draft| draft.change).collect();
+        let swept = self.losses(&changes)?;
         let (refreshed, drift) = self.refreshed(&changes)?;
-        self.report(self.state.intents.iter().map(unfinished).collect::<Diagnostics>());
-        Ok(Plan {
+        self.report(
+            self.state
+                .intents
+                .iter()
+                .map(|(address, intent)| self.unfinished(address, intent))
+                .collect::<Diagnostics>(),
+        );
+        let plan = Plan {
             goal: self.options.goal,
             offline: self.options.offline,
             targeted: !self.options.targets.is_empty(),
@@ -246,7 +281,8 @@ impl Planner<'_> {
             outputs: self.output_changes(&changes)?,
             changes,
             steps,
-        })
+        };
+        Ok((plan, swept))
     }
 
     /// Warnings for each `-target` and `-replace` that names nothing.
@@ -261,15 +297,29 @@ impl Planner<'_> {
             .chain(replaced.map(|r| format!("-replace={r}")));
         unused.map(|flag| Diagnostic::warning(format!("{flag} matches no instance"))).collect()
     }
-}
 
-fn unfinished((address, intent): (&ObjectAddress, &Intent)) -> Diagnostic {
-    let warning = Diagnostic::warning("an earlier apply did not finish this step").about(address);
-    match intent.action {
-        IntentAction::Create => warning
-            .detail("It was being created, so it may exist without being in the state.")
-            .hint("applying its configuration again finishes the step; `hullform state rm` forgets it"),
-        IntentAction::Update => warning.detail("It was being updated."),
-        IntentAction::Delete => warning.detail("It was being deleted."),
+    fn unfinished(&self, address: &ObjectAddress, intent: &Intent) -> Diagnostic {
+        // With no checkpoint, the provider had yet to write anything.
+        let may_exist = intent.action == IntentAction::Create && intent.checkpoint.is_some();
+        if may_exist && self.options.goal == Goal::Destroy && self.reach.targets(&address.instance)
+        {
+            return Diagnostic::error("a destroy would leave this object behind")
+                .detail("An apply began to create it and did not finish, so it may exist without being in the state.")
+                .hint("apply first, which adopts it; or, if it does not exist, `hullform state rm` it")
+                .about(address);
+        }
+        let detail = match intent.action {
+            IntentAction::Create => {
+                "An apply is creating it, or was cut short; it may exist without being in the state."
+            }
+            IntentAction::Update => "An apply is updating it, or was cut short.",
+            IntentAction::Delete => "An apply is deleting it, or was cut short.",
+        };
+        let warning = Diagnostic::warning("a step is unfinished").detail(detail).about(address);
+        if may_exist {
+            warning.hint("if no apply is running, applying its block again finishes the step")
+        } else {
+            warning
+        }
     }
 }

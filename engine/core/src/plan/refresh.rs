@@ -203,11 +203,11 @@ impl Planner<'_> {
         );
 
         // The refresh has shown how an unfinished update or delete ended. A create leaves nothing
-        // to refresh, so its intent stays until a step settles it.
+        // to refresh, so once it may have written, its intent stays until a step settles it.
         let settled = self.state.intents.iter().filter(|(address, intent)| {
             let is_idle = change_of(address).is_none_or(|change| change.action == Action::Keep);
             is_idle
-                && intent.action != IntentAction::Create
+                && (intent.action != IntentAction::Create || intent.checkpoint.is_none())
                 && self.options.refresh
                 && self.reach.targets(&address.instance)
         });

@@ -12,7 +12,7 @@ use hullform_model::provider::{
 };
 use hullform_model::schema::{Attribute, Block, NestedBlock, ProviderSchema};
 use hullform_model::store::State;
-use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Mode, Path, Type, Value};
+use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Json, Mode, Path, Type, Value};
 
 #[derive(Default)]
 pub(super) struct Cloud {
@@ -127,6 +127,7 @@ fn links(provides: Option<&str>, needs: Option<&str>) -> Links {
     let need = |name| Need { capability: capability(name), reason: format!("provides {name}") };
     Links {
         provides: provides.map(capability).into_iter().collect(),
+        holds: provides.filter(|name| *name == "namespace").map(capability).into_iter().collect(),
         needs: needs.map(need).into_iter().collect(),
         ..Links::default()
     }
@@ -164,6 +165,7 @@ impl Session for Connected {
                 .map(|n| Replacement::immutable(Path::attribute(n)))
                 .collect(),
             repair: request.prior.and_then(|prior| prior.private.as_str()).map(str::to_owned),
+            loss: text("name").filter(|name| *name == "cluster").map(|_| "its contents".to_owned()),
             identity: text("name").map(str::to_owned),
             links: Links {
                 locks: text("lock").map(str::to_owned).into_iter().collect(),
@@ -195,7 +197,15 @@ impl Session for Connected {
         for _ in 0..turns {
             take_a_turn().await;
         }
-        self.cloud.lock().unwrap().end(Write { verb, address: request.address.clone(), value })
+        let id = id_of(&value);
+        let answer =
+            self.cloud.lock().unwrap().end(Write { verb, address: request.address.clone(), value });
+        let made_nothing = matches!(answer, Applied::Failed(_))
+            && !self.cloud.lock().unwrap().things.contains_key(&id);
+        if made_nothing {
+            context.checkpoint(Json::Null).await.ok();
+        }
+        answer
     }
 
     async fn import(&self, _: &str, id: &str) -> Result<Object, Diagnostic> {

@@ -207,3 +207,50 @@ fn destroying_a_target_takes_its_dependents_and_nothing_else() {
         (Goal::Destroy, vec!["fake_thing.b".parse().unwrap()]);
     assert_eq!(bench.converge(), ["delete fake_thing.c", "delete fake_thing.b"]);
 }
+
+const HELD: &str = r#"
+resource "fake_thing" "holder" {; name = "x"; provides = "namespace"; zone = "a"; }
+resource "fake_thing" "inside" {; needs = "namespace"; depends_on = [fake_thing.holder]; }
+resource "fake_thing" "user" { uses = [fake_thing.inside.id] }
+"#;
+
+#[test]
+fn an_object_is_replaced_with_what_holds_it() {
+    for (old, new, holders) in
+        [("\"a\"", "\"b\"", ["holder", "holder"]), ("holder", "renamed", ["holder", "renamed"])]
+    {
+        let mut bench = Bench::applied(HELD);
+        let [deleted, created] = holders.map(|name| format!("fake_thing.{name}"));
+        let writes = bench.edit(old, new).converge().join(", ");
+        let expected = format!(
+            "delete fake_thing.inside, delete {deleted}, create {created}, create fake_thing.inside"
+        );
+        assert_eq!(writes, expected + ", update fake_thing.user");
+    }
+}
+
+#[test]
+fn deleting_what_a_kept_object_needs_is_refused_or_warned_of() {
+    for (need, is_refused) in [("namespace", true), ("controller", false)] {
+        let mut bench = Bench::applied(
+            &HELD.replace("namespace", need).replace("depends_on = [fake_thing.holder]", ""),
+        );
+        bench.text = bench.text.lines().skip(2).collect::<Vec<_>>().join("\n");
+        let (plan, problems) = bench.try_plan();
+        assert_eq!(plan.is_none(), is_refused);
+        assert!(
+            problems[0].detail.contains("fake_thing.holder") && problems.len() == 1,
+            "{problems:?}"
+        );
+    }
+    let mut bench = Bench::applied(HELD);
+    bench.options.targets = vec!["fake_thing.holder".parse().unwrap()];
+    assert!(bench.edit("\"a\"", "\"b\"").refusal().contains("It would go with fake_thing.holder"));
+}
+
+#[test]
+fn renaming_a_block_does_not_get_round_the_consent_to_a_loss() {
+    let mut bench = Bench::applied(r#"resource "fake_thing" "old" { name = "cluster" }"#);
+    assert!(bench.edit("old", "new").failure().contains("needs explicit consent"));
+    assert_eq!(bench.log(), [""; 0]);
+}

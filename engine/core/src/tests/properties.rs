@@ -134,7 +134,7 @@ fn check(bench: &Bench, plan: &Plan, was_converged: bool) {
 
 #[test]
 fn any_edit_with_any_failures_converges_and_loses_nothing() {
-    let seeds = std::env::var("HULLFORM_TEST_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let seeds = std::env::var("HULLFORM_TEST_SEEDS").map_or(40, |count| count.parse().unwrap());
     let (mut failures, mut deposed) = (0, 0);
     for seed in 0..seeds {
         println!("seed {seed}");

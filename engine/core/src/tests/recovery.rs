@@ -38,7 +38,7 @@ fn an_object_that_never_became_ready_is_kept_and_repaired() {
 fn a_create_whose_answer_was_lost_is_resumed() {
     let bench = with_fault(Bench::new(THREE), "create fake_thing.base", Fault::Unanswered);
     bench.failure();
-    assert!(bench.try_plan().1[0].summary.contains("did not finish"));
+    assert!(bench.try_plan().1[0].summary.contains("unfinished"));
     bench.converge();
     assert_eq!((bench.cloud().things.len(), bench.state().intents.len()), (3, 0));
 }

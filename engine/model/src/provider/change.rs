@@ -159,6 +159,7 @@ pub trait StepContext: Send + Sync {
     fn progress(&self, status: &str);
 
     /// Makes `note` durable. Should the step never finish, the next run gets it as
-    /// [`ApplyRequest::resume`]. After an error the step must not write.
+    /// [`ApplyRequest::resume`]. Null withdraws it, saying that the step has
+    /// made nothing. After an error the step must not write.
     async fn checkpoint(&self, note: Json) -> Result<(), Diagnostic>;
 }

@@ -9,6 +9,8 @@ use crate::{InstanceAddress, Value};
 #[derive(Clone, Debug, Default)]
 pub struct Links {
     pub provides: Vec<Capability>,
+    /// Those of `provides` whose users are deleted along with this object, as a namespace's are.
+    pub holds: Vec<Capability>,
     pub needs: Vec<Need>,
     /// Other names for this object, such as an identity's client and principal IDs.
     /// As a [`Subject`], each of them means the object.

@@ -58,9 +58,16 @@ impl Releases {
             };
             self.program.run(upgrade).await
         };
+        let poll = Poll::new(release.timeout());
         let (outcome, unready) =
             watch::while_running(upgrade, &cluster, &rendering.templated, namespace, context).await;
         let failure = outcome.err().map(|error| explain(error, unready, release));
+
+        let mut idle = None;
+        if failure.is_none() && (release.is_on("wait") || release.is_on("atomic")) {
+            idle = watch::until_serving(&cluster, &rendering.templated, namespace, poll, context)
+                .await;
+        }
 
         let record = Record::latest(&cluster, namespace, name).await;
         let record = record.map_err(|error| failure.clone().unwrap_or(error))?;
@@ -69,14 +76,19 @@ impl Releases {
             let memo = Memo {
                 pin: Pin::from_json(&planned.private),
                 written: Some(record.fingerprint()),
-                footprint: self
-                    .footprint(rendering.crds.iter().chain(&installed.templated), namespace),
+                footprint: self.footprint(&rendering.crds, &installed.templated, namespace),
                 drift: None,
+                unready: idle.is_some(),
             };
             object(&cluster, planned.value.clone(), record, &memo)
         };
         match (record.filter(|record| record.revision >= revision), failure) {
-            (Some(record), None) => Ok(Applied::Written(written(&record))),
+            (Some(record), None) => Ok(match &idle {
+                None => Applied::Written(written(&record)),
+                Some(reason) => {
+                    Applied::Partial(written(&record), not_ready(scrub(reason, &release.secrets())))
+                }
+            }),
             (Some(record), Some(failure))
                 if record.revision == revision && record.status() == FAILED =>
             {
@@ -143,10 +155,14 @@ pub(super) fn explain(
 ) -> Diagnostic {
     let timed_out = ["deadline", "timed out"].iter().any(|sign| error.detail.contains(sign));
     if let Some(unready) = unready.filter(|_| timed_out) {
-        error = Diagnostic::error("the release was not ready in time")
-            .detail(format!("{unready}\nhelm said: {}", error.detail))
-            .hint("mend the cause and run again, or raise `timeout`");
+        error = not_ready(format!("{unready}\nhelm said: {}", error.detail));
     }
     error.detail = scrub(&error.detail, &release.secrets());
     error
+}
+
+fn not_ready(detail: String) -> Diagnostic {
+    Diagnostic::error("the release was not ready in time")
+        .detail(detail)
+        .hint("mend the cause and run again, or raise `timeout`")
 }

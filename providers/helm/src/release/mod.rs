@@ -26,6 +26,7 @@ use crate::HelmOptions;
 use crate::chart::Charts;
 use crate::program::Program;
 use crate::record::{Fingerprint, Record};
+use crate::rendering::is_kept;
 
 /// The releases of one session.
 pub(crate) struct Releases {
@@ -61,6 +62,8 @@ struct Memo {
     footprint: Footprint,
     /// What the last refresh found to have been changed by someone else.
     drift: Option<String>,
+    /// helm took it for ready, though a Deployment had no pod.
+    unready: bool,
 }
 
 impl Memo {
@@ -75,9 +78,16 @@ impl Releases {
         Charts { host: &self.host, options: &self.options, program: &self.program, offline }
     }
 
-    fn footprint<'a>(&self, objects: impl Iterator<Item = &'a Json>, namespace: &str) -> Footprint {
+    /// An uninstall leaves behind the `crds`, and what the chart asks helm to keep.
+    fn footprint(&self, crds: &[Json], templated: &[Json], namespace: &str) -> Footprint {
         let mut footprint = Footprint::default();
-        objects.for_each(|object| footprint.add(object, namespace, &self.platforms));
+        let (kept, removed): (Vec<_>, Vec<_>) =
+            templated.iter().partition(|object| is_kept(object));
+        crds.iter()
+            .chain(kept)
+            .for_each(|object| footprint.add(object, namespace, &self.platforms));
+        footprint.lasting = footprint.provides.clone();
+        removed.into_iter().for_each(|object| footprint.add(object, namespace, &self.platforms));
         footprint
     }
 }

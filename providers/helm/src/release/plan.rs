@@ -80,6 +80,9 @@ impl Releases {
         if memo.drift.is_some() {
             return memo.drift;
         }
+        if memo.unready {
+            return Some("it never became ready".to_owned());
+        }
         // A published version stands for its contents. A chart on disk changes under its version.
         let source = release.source().ok()?.filter(|source| matches!(source, Source::Local(_)))?;
         let now = self.charts().find(&source, None).await.ok().map(|chart| chart.digest);
@@ -135,16 +138,30 @@ impl Releases {
             Ok(rendering) => {
                 let changes = self.changes(&rendering, request.prior, cluster.as_deref()).await;
                 planned.parts = parts(changes, &values.holes, &release.secrets());
-                Ok(self.footprint(rendering.objects(), release.namespace()))
+                Ok(self.footprint(&rendering.crds, &rendering.templated, release.namespace()))
             }
             Err(why) => {
                 let source = release.source()?;
                 let spelt =
                     source.as_ref().map_or("(known after apply)", |s| s.name_and_version().0);
                 let name = chart.as_ref().map_or(spelt, |chart| &chart.metadata.name);
-                let text =
-                    format!("chart {name} was not rendered, so its objects are not listed: {why}");
-                planned.notes.push(Note::new(NoteKind::Unchecked, text));
+                // It is no error, because a chart may ask the cluster for what an earlier step brings.
+                let had_everything = chart.is_ok() && values.is_complete && values.holes.is_empty();
+                planned.notes.push(if had_everything && !self.connector.is_offline() {
+                    Note::new(
+                        NoteKind::Warning,
+                        format!(
+                            "chart {name} does not render, so the step will probably fail: {why}"
+                        ),
+                    )
+                } else {
+                    Note::new(
+                        NoteKind::Unchecked,
+                        format!(
+                            "chart {name} was not rendered, so its objects are not listed: {why}"
+                        ),
+                    )
+                });
                 let known = self.platforms.chart(name, &values.json);
                 Ok(known
                     .or_else(|| request.prior.map(|prior| Memo::of(prior).footprint))
@@ -192,7 +209,9 @@ impl Releases {
     ) -> Vec<(PartAction, ObjectRef)> {
         let had = prior.map(|prior| Memo::of(prior).footprint.provides).unwrap_or_default();
         let new_crds = named(&rendering.crds)
-            .filter(|(_, crd)| !self.footprint([*crd].into_iter(), "").provides.is_subset(&had))
+            .filter(|(_, crd)| {
+                !self.footprint(std::slice::from_ref(crd), &[], "").provides.is_subset(&had)
+            })
             .map(|(crd, _)| (PartAction::Create, crd));
         let mut changes: Vec<_> = new_crds.collect();
         let before = match prior {

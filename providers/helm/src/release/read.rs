@@ -51,10 +51,11 @@ impl Releases {
             pin: Some(Pin { version: chart.version.clone(), digest: None }),
             written: Some(record.fingerprint()),
             footprint: self.footprint(
-                Rendering::parse(&record.manifest).unwrap_or_default().objects(),
+                &[],
+                &Rendering::parse(&record.manifest).unwrap_or_default().templated,
                 namespace,
             ),
-            drift: None,
+            ..Memo::default()
         };
         Ok(object(&cluster, value, &record, &memo))
     }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::provider::{Applied, ApplyRequest, Operation, StepContext};
 use hullform_model::{Diagnostic, Json, Value};
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::step::Step;
 use super::{Lifecycle, Memo, is_terminating, written_timeout};
@@ -47,7 +48,7 @@ impl Submission {
     /// Takes back fields that were edited with kubectl, since undoing such drift is what the plan
     /// showed. A controller's fields are taken only when the user says so.
     pub(super) async fn send(&self, cluster: &Cluster, dry_run: bool) -> Result<Json, ApiError> {
-        let body = without_nulls(self.manifest.to_json());
+        let body = with_string_data_encoded(without_nulls(self.manifest.to_json()));
         let options = ApplyOptions { manager: &self.manager, force: self.force, dry_run };
         match cluster.apply(&self.object, &body, options).await {
             Err(error) if error.conflicts_only_with_kubectl() => {
@@ -89,6 +90,22 @@ impl Submission {
     }
 }
 
+/// Applying `stringData` owns nothing in `data`, so a key that is dropped would stay for ever.
+fn with_string_data_encoded(mut manifest: Json) -> Json {
+    let is_text = |entries: &Map<String, Json>| entries.values().all(Json::is_string);
+    let is_well_formed = manifest["kind"] == "Secret"
+        && manifest["stringData"].as_object().is_some_and(is_text)
+        && (manifest["data"].is_null() || manifest["data"].is_object());
+    let fields = manifest.as_object_mut().filter(|_| is_well_formed);
+    if let Some(Json::Object(plain)) = fields.and_then(|fields| fields.remove("stringData")) {
+        for (key, text) in plain {
+            manifest["data"][key] =
+                BASE64_STANDARD.encode(text.as_str().unwrap_or_default()).into();
+        }
+    }
+    manifest
+}
+
 /// A null argument is an unwritten one, whereas the server reads null as "remove".
 fn without_nulls(json: Json) -> Json {
     match json {
@@ -119,7 +136,11 @@ impl Lifecycle<'_> {
             self.claim(step, &submission.manager, request).await?;
         }
         let patience = written_timeout(value, operation)?.unwrap_or(KIND_PATIENCE);
-        let mut live = submission.deliver(step, poll.at_most(patience)).await?;
+        let delivered = submission.deliver(step, poll.at_most(patience)).await;
+        if is_new && delivered.is_err() && matches!(cluster.get(object).await, Ok(None)) {
+            context.checkpoint(Json::Null).await?;
+        }
+        let mut live = delivered?;
         let accepted = Some(digest(&project(&submission.manifest.to_json(), &live)));
 
         let outcome = self.await_ready(step, value, &mut live).await;
