@@ -37,6 +37,10 @@ pub enum Error {
     MissingFromArchive { url: String, member: String },
     #[error("{program} {problem}; its log ends:\n{log}")]
     Start { program: String, problem: String, log: String },
+    #[error("could not reach the sandbox")]
+    Unreachable(#[source] reqwest::Error),
+    #[error("the sandbox refused: {0}")]
+    Refused(String),
     #[error("could not list processes")]
     Processes(#[source] sysinfo::Error),
     #[error("the sandbox's process {0} did not end")]

@@ -1,11 +1,16 @@
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fmt, fs, io};
 
+use reqwest::{Method, RequestBuilder, Response};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use crate::azure::CONTROL_PATH;
 use crate::folder::{CLUSTER_SERVER_FILE, Endpoint, Folder, Settings};
-use crate::{Charts, Error, environment, files};
+use crate::{Charts, Conditions, Error, Inventory, environment, files, https};
+
+const CONTROL_LIMIT: Duration = Duration::from_secs(60);
 
 /// A running sandbox, as its clients see it.
 #[derive(Clone)]
@@ -107,6 +112,30 @@ impl Sandbox {
     pub fn environment(&self) -> Vec<(String, String)> {
         environment::variables(self, &self.folder)
     }
+
+    /// Everything in its Azure, and the conditions there.
+    pub async fn inventory(&self) -> Result<Inventory, Error> {
+        send(self.control(Method::GET)?).await?.json().await.map_err(Error::Unreachable)
+    }
+
+    /// Replaces the conditions, from the next request on, and starts their random sequence anew.
+    pub async fn set_conditions(&self, conditions: &Conditions) -> Result<(), Error> {
+        send(self.control(Method::PUT)?.json(conditions)).await.map(drop)
+    }
+
+    fn control(&self, method: Method) -> Result<RequestBuilder, Error> {
+        let url = format!("{}{CONTROL_PATH}", self.endpoint.url);
+        let request = https::client(self.ca_pem())?.request(method, url);
+        Ok(request.bearer_auth(self.client_secret()).timeout(CONTROL_LIMIT))
+    }
+}
+
+async fn send(request: RequestBuilder) -> Result<Response, Error> {
+    let reply = request.send().await.map_err(Error::Unreachable)?;
+    if reply.status().is_success() {
+        return Ok(reply);
+    }
+    Err(Error::Refused(reply.text().await.map_err(Error::Unreachable)?))
 }
 
 /// Unlike `Url::origin`, this also works for schemes such as `oci`.

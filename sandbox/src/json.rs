@@ -61,6 +61,43 @@ pub(crate) fn at<'a>(document: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(document, |value, field| &value[field])
 }
 
+/// The first of these paths at which two documents differ in more than letter case or order.
+pub(crate) fn first_change<'a>(
+    paths: &[&'a str],
+    before: &Value,
+    after: &Value,
+) -> Option<&'a str> {
+    let meaning = |value: &Value| {
+        let mut words: Vec<_> = match value {
+            // An unsent `false` stays absent, and is no change when it is sent later.
+            Value::Null | Value::Bool(false) => Vec::new(),
+            Value::Array(items) => items.iter().map(|it| it.to_string().to_lowercase()).collect(),
+            Value::Number(number) => vec![format!("{:?}", number.as_f64())],
+            other => vec![other.to_string().to_lowercase()],
+        };
+        words.sort();
+        words
+    };
+    paths.iter().copied().find(|path| meaning(at(before, path)) != meaning(at(after, path)))
+}
+
+/// Drops the nulls and empty strings that clients send to mean "the default".
+pub(crate) fn without_blanks(value: &Value) -> Value {
+    if let Value::Array(items) = value {
+        return items.iter().map(without_blanks).collect();
+    }
+    if !value.is_object() {
+        return value.clone();
+    }
+    let given = value.fields().filter(|(_, value)| !value.is_null() && *value != "");
+    given
+        .map(|(name, value)| match name.as_str() {
+            "tags" | "nodeLabels" => (name.clone(), value.clone()),
+            _ => (name.clone(), without_blanks(value)),
+        })
+        .collect()
+}
+
 /// The present moment, as Azure and Kubernetes write it.
 pub(crate) fn now() -> String {
     format!("{:.0}", jiff::Timestamp::now())

@@ -8,6 +8,7 @@
 
 mod azure;
 mod charts;
+mod conditions;
 mod control_plane;
 mod daemon;
 mod environment;
@@ -27,6 +28,7 @@ mod simulators;
 mod tests;
 
 pub use charts::{Charts, stand_in_chart};
+pub use conditions::{Conditions, Inventory};
 pub use daemon::serve;
 pub use error::Error;
 pub use handle::Sandbox;

@@ -27,6 +27,44 @@ const GPU_SIZES: [(&str, u32, bool); 21] = [
     ("NV48s_v3", 4, false),
 ];
 
+/// Quota families whose names do not follow from their sizes' names, by series and version.
+const IRREGULAR_FAMILIES: [(&str, &str); 10] = [
+    ("NVADS_A10_v5", "StandardNVADSA10v5Family"),
+    ("NCADS_A100_v4", "StandardNCADSA100v4Family"),
+    ("NDASR_v4", "Standard NDASv4_A100 Family"),
+    ("NDAMSR_A100_v4", "standard NDAMSv4_A100Family"),
+    ("NCADS_H100_v5", "StandardNCadsH100v5Family"),
+    ("NCADIS_H100_v5", "StandardNCadsH100v5Family"),
+    ("NCCADS_H100_v5", "StandardNCCads2023Family"),
+    ("NDISR_H100_v5", "standardNDSH100v5Family"),
+    ("NDISR_H200_v5", "standardNDISRH200V5Family"),
+    ("NCAS_T4_v3", "Standard NCASv3_T4 Family"),
+];
+
+/// Series with no GPU, with `#` for the number of vCPUs.
+const PLAIN_SERIES: &str = "D#s_v3 D#s_v4 D#s_v5 D#ds_v5 D#as_v5 D#ls_v5 D#s_v6 E#s_v5 F#s_v2";
+
+/// The sizes that Azure lists. Any other well-formed name can be used too.
+pub(crate) fn catalog() -> impl Iterator<Item = String> {
+    let plain = PLAIN_SERIES.split(' ').flat_map(|series| {
+        ["2", "4", "8", "16", "32", "48", "64"].map(|cpus| series.replace('#', cpus))
+    });
+    let others = GPU_SIZES.map(|(name, ..)| name).into_iter().chain(["DS2_v2", "B2s"]);
+    plain.chain(others.map(str::to_owned)).map(|name| format!("Standard_{name}"))
+}
+
+/// The quota that a size draws on: `standardDSv5Family` for `Standard_D4s_v5`.
+pub(crate) fn family(size: &str) -> String {
+    let size = size.to_ascii_uppercase();
+    let mut parts = size.split('_').skip(1);
+    let series = parts.next().unwrap_or_default().replace(|c: char| !c.is_ascii_alphabetic(), "");
+    let key = parts.fold(series, |key, part| format!("{key}_{}", part.replace('V', "v")));
+    match IRREGULAR_FAMILIES.into_iter().find(|(known, _)| *known == key) {
+        Some((_, family)) => family.to_owned(),
+        None => format!("standard{}Family", key.replace('_', "")),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Size {
     pub(crate) cpus: u32,
@@ -45,6 +83,11 @@ impl Size {
         let (_, gpus, known_to_kaito) =
             listed.unwrap_or((name, name.starts_with('n').into(), false));
         Some(Self { cpus, gpus, known_to_kaito })
+    }
+
+    /// An approximation.
+    pub(crate) fn memory_gib(self) -> u32 {
+        self.cpus * if self.gpus > 0 { 8 } else { 4 }
     }
 }
 

@@ -1,4 +1,10 @@
-//! Resource IDs and the request paths built from them.
+//! Resource IDs, the request paths built from them, and ranges of IP addresses.
+
+use ipnet::IpNet;
+use serde_json::Value;
+
+use super::Fault;
+use crate::json::Json;
 
 /// Resource types as [`Address::kind`] spells them.
 pub(super) mod kind {
@@ -11,7 +17,12 @@ pub(super) mod kind {
         "microsoft.managedidentity/userassignedidentities/federatedidentitycredentials";
     pub(crate) const ROLE: &str = "microsoft.authorization/roledefinitions";
     pub(crate) const ASSIGNMENT: &str = "microsoft.authorization/roleassignments";
+    pub(crate) const FEATURE: &str = "microsoft.features/providers/features";
+    pub(crate) const REGISTRY: &str = "microsoft.containerregistry/registries";
+    pub(crate) const SKU: &str = "microsoft.compute/skus";
 }
+
+const FEATURES: &str = "Microsoft.Features";
 
 /// A path, which names a resource or else a collection or action under one.
 #[derive(Clone, Debug)]
@@ -20,6 +31,8 @@ pub(crate) struct Address {
     pub(super) path: String,
     /// The provider's namespace and every type below it, in lower case.
     pub(super) kind: String,
+    /// The same as the caller wrote it.
+    pub(super) spelled_kind: String,
     /// Empty for a collection or an action.
     pub(crate) name: String,
     /// The parent resource, or the scope that the provider is applied to.
@@ -39,9 +52,13 @@ impl Address {
         let (mut kinds, mut name, mut parent_length, mut end_of_name) = (Vec::new(), "", 0, 0);
         for (index, pair) in segments.chunks(2).enumerate() {
             let end = index * 2 + pair.len();
+            // Features belong to a resource of the type `providers`, which opens no namespace.
+            let in_features = matches!(kinds[..], [it] if FEATURES.eq_ignore_ascii_case(it));
             match *pair {
                 [word, namespace]
-                    if word.eq_ignore_ascii_case("providers") && end < segments.len() =>
+                    if word.eq_ignore_ascii_case("providers")
+                        && end < segments.len()
+                        && !in_features =>
                 {
                     kinds = vec![namespace];
                 }
@@ -55,11 +72,16 @@ impl Address {
         Self {
             path: prefix(segments.len()),
             kind: kinds.join("/").to_lowercase(),
+            spelled_kind: kinds.join("/"),
             name: name.to_owned(),
             parent: prefix(parent_length),
             subscription: named(0, "subscriptions"),
             group: named(2, "resourceGroups"),
         }
+    }
+
+    pub(super) fn namespace(&self) -> &str {
+        self.spelled_kind.split('/').next().unwrap_or_default()
     }
 
     /// The ID as AKS and Managed Identity return it.
@@ -74,7 +96,23 @@ pub(super) fn group_id(name: &str) -> String {
 
 /// Whether `id` is `scope` or lies below it.
 pub(super) fn is_within(id: &str, scope: &str) -> bool {
-    let id = id.to_lowercase();
-    let rest = id.strip_prefix(&scope.to_lowercase());
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    id.split_at_checked(scope.len()).is_some_and(|(start, rest)| {
+        (rest.is_empty() || rest.starts_with('/')) && start.to_lowercase() == scope.to_lowercase()
+    })
+}
+
+/// The ranges in `addressPrefix` and `addressPrefixes`, of which there must be some.
+pub(super) fn prefixes(holder: &Value) -> Result<Vec<IpNet>, Fault> {
+    let written = holder.get("addressPrefix").into_iter().chain(holder["addressPrefixes"].items());
+    let parse = |text: &Value| {
+        let range = text.text().parse::<IpNet>().ok().filter(|range| *range == range.trunc());
+        range.ok_or_else(|| {
+            Fault::bad_request("InvalidCIDRNotation", format!("{text} is not a CIDR block."))
+        })
+    };
+    let ranges: Vec<_> = written.map(parse).collect::<Result<_, _>>()?;
+    if ranges.is_empty() {
+        return Err(Fault::bad_request("InvalidRequestFormat", "An address prefix is required."));
+    }
+    Ok(ranges)
 }

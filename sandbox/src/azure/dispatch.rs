@@ -4,10 +4,16 @@ use axum::http::{Method, StatusCode};
 use serde_json::json;
 
 use super::address::group_id;
-use super::aks::{clusters, pools};
-use super::kind::{self, ASSIGNMENT, CLUSTER, CREDENTIAL, GROUP, IDENTITY, POOL, ROLE};
+use super::aks::{clusters, pools, runtime};
+use super::documents::{handlers as documents, registry};
+use super::kind::{
+    self, ASSIGNMENT, CLUSTER, CREDENTIAL, FEATURE, GROUP, IDENTITY, POOL, REGISTRY, ROLE,
+};
 use super::reply::{Fault, Outcome, Reply};
-use super::{Call, SUBSCRIPTION, State, groups, identities, operations, roles, subscription};
+use super::{
+    Call, SUBSCRIPTION, State, compute, groups, identities, operations, registration, roles,
+    subscription,
+};
 
 type Handler = fn(&Call<'_>, &mut State) -> Outcome;
 
@@ -30,22 +36,22 @@ pub(super) fn dispatch(call: &Call<'_>, state: &mut State) -> Outcome {
 }
 
 fn handler(kind: &str, verb: &str) -> Option<Handler> {
-    let action = |parent: &str| kind.strip_prefix(parent)?.strip_prefix('/');
     Some(match (kind, verb) {
         ("tenants", "LIST") => subscription::tenants,
         (kind::SUBSCRIPTION, "LIST") => subscription::list,
         (kind::SUBSCRIPTION, "GET") => subscription::get,
-        ("subscriptions/providers", "LIST") => subscription::providers,
-        ("subscriptions/providers", "GET") => subscription::provider,
+        ("subscriptions/locations", "LIST") => subscription::locations,
+        ("subscriptions/providers", "LIST") => registration::providers,
+        ("subscriptions/providers", "GET") => registration::provider,
+        (FEATURE, "LIST") => registration::features,
+        (FEATURE, "GET") => registration::feature,
+        (kind::SKU, "LIST") => compute::skus,
+        ("microsoft.compute/locations/usages", "LIST") => compute::usages,
         ("subscriptions/resources" | "subscriptions/resourcegroups/resources", "LIST") => {
             groups::contents
         }
-        ("microsoft.containerservice/locations/operations", "GET") => operations::status,
-        (
-            "microsoft.containerservice/locations/operationresults"
-            | "subscriptions/operationresults",
-            "GET",
-        ) => operations::result,
+        (_, "GET") if kind.ends_with("/locations/operations") => operations::status,
+        (_, "GET") if kind.ends_with("/operationresults") => operations::result,
 
         (GROUP | IDENTITY | CREDENTIAL | POOL, "LIST") => list,
         (GROUP | IDENTITY, "GET") => get,
@@ -59,11 +65,6 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (CLUSTER, "PUT") => clusters::put,
         (CLUSTER, "PATCH") => clusters::patch,
         (CLUSTER, "DELETE") => clusters::delete,
-        (_, "POST") => match action(CLUSTER)? {
-            "listclusterusercredential" => clusters::user_credential,
-            "listclusteradmincredential" => clusters::admin_credential,
-            _ => return None,
-        },
         (POOL, "GET") => pools::get,
         (POOL, "PUT") => pools::put,
         (POOL, "DELETE") => pools::delete,
@@ -80,8 +81,35 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (ASSIGNMENT, "GET") => roles::get_assignment,
         (ASSIGNMENT, "PUT") => roles::put_assignment,
         (ASSIGNMENT, "DELETE") => roles::delete_assignment,
+
+        (_, "POST") => action(kind)?,
+        (CLUSTER | POOL | IDENTITY | CREDENTIAL | ROLE | ASSIGNMENT | FEATURE, _) => return None,
+        _ if !is_provided(kind) => return None,
+        (_, "LIST") => documents::list,
+        (_, "GET") => documents::get,
+        (_, "PUT") => documents::put,
+        (_, "PATCH") => documents::patch,
+        (_, "DELETE") => documents::delete,
         _ => return None,
     })
+}
+
+fn action(kind: &str) -> Option<Handler> {
+    Some(match kind.rsplit_once('/')? {
+        (CLUSTER, "listclusterusercredential") => runtime::user_credential,
+        (CLUSTER, "listclusteradmincredential") => runtime::admin_credential,
+        (REGISTRY, "listcredentials") => registry::list_credentials,
+        (REGISTRY, "generatecredentials") => registry::generate_credentials,
+        ("microsoft.containerregistry", "checknameavailability") => registry::check_name,
+        (FEATURE, "register" | "unregister") => registration::change_feature,
+        (owner, "register" | "unregister") if !owner.contains('/') => registration::change_provider,
+        _ => return None,
+    })
+}
+
+/// Whether the kind starts with something like a provider's namespace.
+fn is_provided(kind: &str) -> bool {
+    kind.split_once('/').is_some_and(|(namespace, _)| namespace.contains('.'))
 }
 
 /// Checks the subscription, the caller's roles, and that everything above the resource exists.
@@ -96,8 +124,12 @@ fn admit(call: &Call<'_>, state: &State) -> Result<(), Fault> {
     }
     roles::authorize(call, state)?;
     let writes = matches!(call.method, Method::PUT | Method::PATCH);
+    if writes && is_provided(&address.kind) {
+        registration::check_registered(state, address.namespace())?;
+    }
     let Some(name) = &address.group else {
-        let needs_group = writes && address.kind != ASSIGNMENT;
+        // Policies, locks and the like may belong to the subscription itself.
+        let needs_group = writes && !address.kind.starts_with("microsoft.authorization/");
         let message = format!("'{}' is not in a resource group.", address.path);
         return if needs_group {
             Err(Fault::bad_request("InvalidResourceId", message))

@@ -6,16 +6,20 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::{Json, Router};
+use axum::routing::get;
+use axum::{Extension, Json, Router};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::mishaps::{Fate, Mishap};
 use super::reply::{Fault, Outcome, Reply};
-use super::{Address, Call, Cloud, login};
+use super::{Address, Call, Cloud, control, directory, login};
+use crate::https::HangUp;
 
 pub(crate) fn router(cloud: Arc<Cloud>) -> Router {
-    Router::new().fallback(respond).with_state(cloud)
+    let own = get(control::show).put(control::set);
+    Router::new().route(control::PATH, own).fallback(respond).with_state(cloud)
 }
 
 async fn respond(
@@ -25,19 +29,25 @@ async fn respond(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
+    let sort = format!("{method} {}", Address::parse(uri.path()).kind);
+    let Fate { latency, mishap, operation_fails } = cloud.state().mishaps.draw(&sort);
+    let lost = matches!(mishap, Some(Mishap::ReplyLost));
     let segments: Vec<_> = uri.path().split('/').filter(|segment| !segment.is_empty()).collect();
-    let reply = match (method.as_str(), segments.as_slice()) {
-        ("GET", ["metadata", "endpoints"]) => login::endpoints(&cloud),
-        ("GET", [tenant, "v2.0", ".well-known", "openid-configuration"]) => {
+    let reply = match (mishap, method.as_str(), segments.as_slice()) {
+        (Some(Mishap::Refused(refusal)), ..) => refusal,
+        (_, "GET", ["metadata", "endpoints"]) => login::endpoints(&cloud),
+        (_, "GET", [tenant, "v2.0", ".well-known", "openid-configuration"]) => {
             login::openid_configuration(&cloud, tenant)
         }
-        ("POST", [tenant, "oauth2", "v2.0", "token"]) => login::token(&cloud, tenant, &body),
-        _ => manage(&cloud, method, &uri, headers, &body).unwrap_or_else(Reply::from),
+        (_, "POST", [tenant, "oauth2", "v2.0", "token"]) => login::token(&cloud, tenant, &body),
+        _ => manage(&cloud, method, &uri, headers, &body, operation_fails)
+            .unwrap_or_else(Reply::from),
     };
-    if !reply.latency.is_zero() {
-        tokio::time::sleep(reply.latency).await;
+    let latency = latency + reply.latency;
+    if !latency.is_zero() {
+        tokio::time::sleep(latency).await;
     }
-    encode(reply)
+    if lost { Extension(HangUp).into_response() } else { encode(reply) }
 }
 
 fn manage(
@@ -46,6 +56,7 @@ fn manage(
     uri: &Uri,
     headers: HeaderMap,
     body: &[u8],
+    operation_fails: bool,
 ) -> Outcome {
     let principal = login::authenticate(cloud, &headers)?;
     let query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
@@ -57,7 +68,15 @@ fn manage(
         body: decode(&method, &headers, body)?,
         method,
         headers,
+        operation_fails,
     };
+    match call.address.path.as_str() {
+        "/v1.0/servicePrincipals" => return directory::service_principals(&call, &cloud.state()),
+        "/v1.0/directoryObjects/getByIds" => {
+            return directory::objects_by_id(&call, &cloud.state());
+        }
+        _ => {}
+    }
     if call.parameter("api-version").is_none_or(str::is_empty) {
         let message = "Every request needs the query parameter api-version.";
         return Err(Fault::bad_request("MissingApiVersionParameter", message).at_gateway());
@@ -66,7 +85,12 @@ fn manage(
 }
 
 fn decode(method: &Method, headers: &HeaderMap, body: &[u8]) -> Result<Value, Fault> {
-    if !matches!(*method, Method::PUT | Method::PATCH) {
+    let has_body = match *method {
+        Method::PUT | Method::PATCH => true,
+        Method::POST => !matches!(body.trim_ascii(), b"" | b"null"),
+        _ => false,
+    };
+    if !has_body {
         return Ok(Value::Null);
     }
     let content_type = headers.get("content-type").map(HeaderValue::as_bytes);

@@ -39,7 +39,9 @@ pub(super) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
     let mut identity = existing.unwrap_or_else(|| create(state, &call.address, &location));
     identity.extract("tags");
     let tags = call.body["tags"].as_object().cloned().unwrap_or_default();
-    Ok(store(state, existed, merged(identity, json!({"tags": tags}))))
+    let isolation = call.body["properties"]["isolationScope"].as_str().unwrap_or("None");
+    let settings = json!({"tags": tags, "properties": {"isolationScope": isolation}});
+    Ok(store(state, existed, merged(identity, settings)))
 }
 
 /// Enters a new identity in the directory and returns its document.
@@ -58,7 +60,33 @@ pub(super) fn create(state: &mut State, address: &Address, location: &str) -> Va
     })
 }
 
-pub(super) fn new_principal(state: &mut State, resource: &str) -> String {
+/// The `identity` of the resource `id` after a request for `wanted`. Null is none.
+pub(super) fn attach(
+    state: &mut State,
+    id: &str,
+    wanted: &Value,
+    before: &Value,
+) -> Result<Value, Fault> {
+    let kind = wanted["type"].text();
+    let mut identity = json!({"type": kind});
+    if kind.contains("UserAssigned") {
+        for (id, _) in wanted["userAssignedIdentities"].fields() {
+            let missing =
+                || Fault::bad_request("InvalidParameter", format!("There is no identity '{id}'."));
+            let found = &state.get(id).ok_or_else(missing)?["properties"];
+            let ids = json!({"clientId": found["clientId"], "principalId": found["principalId"]});
+            identity = merged(identity, json!({"userAssignedIdentities": {id: ids}}));
+        }
+    }
+    if kind.contains("SystemAssigned") {
+        let kept = before["identity"]["principalId"].as_str().map(str::to_owned);
+        let principal = kept.unwrap_or_else(|| new_principal(state, id));
+        identity = merged(identity, json!({"principalId": principal, "tenantId": TENANT}));
+    }
+    Ok(if kind.contains("Assigned") { identity } else { Value::Null })
+}
+
+fn new_principal(state: &mut State, resource: &str) -> String {
     let (id, resource) = (Uuid::new_v4().to_string(), resource.to_lowercase());
     state
         .principals

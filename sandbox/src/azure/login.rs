@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::reply::{Fault, Reply};
-use super::{Assertion, Cloud, OWNER_CLIENT, OWNER_PRINCIPAL, TENANT, federate};
+use super::{Assertion, Cloud, OWNER_CLIENT, OWNER_PRINCIPAL, State, TENANT, federate};
 use crate::json::Json;
 
 const TOKEN_SECONDS: i64 = 3599;
@@ -137,22 +137,35 @@ fn invalid_client(message: String) -> Fault {
 
 /// The principal behind a request to Resource Manager.
 pub(super) fn authenticate(cloud: &Cloud, headers: &HeaderMap) -> Result<String, Fault> {
-    let refuse =
-        |code, message| Err(Fault::new(StatusCode::UNAUTHORIZED, code, message).at_gateway());
-    let authorization = headers.get("authorization").and_then(|value| value.to_str().ok());
-    let Some(token) = authorization.and_then(|value| value.strip_prefix("Bearer ")) else {
-        return refuse("AuthenticationFailed", "The request has no bearer token.");
-    };
-    let state = cloud.state();
+    let token = bearer(headers)
+        .ok_or_else(|| refusal("AuthenticationFailed", "The request has no bearer token."))?;
+    let ours = [&cloud.url, "https://management.azure.com", "https://management.core.windows.net"];
+    principal(&cloud.state(), token, &ours).map(str::to_owned)
+}
+
+/// Whose token it is, provided that it is current and for one of these audiences.
+pub(super) fn principal<'a>(
+    state: &'a State,
+    token: &str,
+    audiences: &[&str],
+) -> Result<&'a str, Fault> {
     let Some(session) = state.sessions.get(token) else {
-        return refuse("InvalidAuthenticationToken", "This sandbox did not issue the token.");
+        return Err(refusal("InvalidAuthenticationToken", "This sandbox did not issue the token."));
     };
     if session.expires < Timestamp::now().as_second() {
-        return refuse("ExpiredAuthenticationToken", "The token has expired.");
+        return Err(refusal("ExpiredAuthenticationToken", "The token has expired."));
     }
-    let ours = [&cloud.url, "https://management.azure.com", "https://management.core.windows.net"];
-    if !ours.contains(&session.audience.trim_end_matches('/')) {
-        return refuse("InvalidAuthenticationTokenAudience", "The token is for another service.");
+    if !audiences.contains(&session.audience.trim_end_matches('/')) {
+        let message = "The token is for another service.";
+        return Err(refusal("InvalidAuthenticationTokenAudience", message));
     }
-    Ok(session.principal.clone())
+    Ok(&session.principal)
+}
+
+pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    headers.get("authorization")?.to_str().ok()?.strip_prefix("Bearer ")
+}
+
+fn refusal(code: &'static str, message: &str) -> Fault {
+    Fault::new(StatusCode::UNAUTHORIZED, code, message).at_gateway()
 }

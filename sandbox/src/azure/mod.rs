@@ -2,16 +2,24 @@
 //!
 //! It copies the awkward habits of the real one on purpose. A request is answered by a plain
 //! function under the one lock on [`State`]; anything slow is an [`operations`] task. To add a
-//! resource type, write its functions in a module and list them in [`dispatch`].
+//! resource type, give it a row in [`documents`]; if it is more than a document, write its
+//! functions in a module and list them in [`dispatch`].
 
 mod address;
 mod aks;
+mod built_in_roles;
+mod compute;
+mod control;
+mod directory;
 mod dispatch;
+mod documents;
 mod groups;
 mod http;
 mod identities;
 mod login;
+mod mishaps;
 mod operations;
+mod registration;
 mod reply;
 mod roles;
 mod state;
@@ -20,13 +28,14 @@ mod subscription;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderMap, Method, StatusCode};
 use serde_json::Value;
 use tokio::sync::watch;
 
 pub(crate) use self::address::Address;
 use self::address::kind;
 pub(crate) use self::aks::pools::pools_of;
+pub(crate) use self::control::PATH as CONTROL_PATH;
 pub(crate) use self::http::router;
 pub(crate) use self::identities::{Assertion, TOKEN_EXCHANGE_AUDIENCE, federate};
 pub(crate) use self::reply::Fault;
@@ -60,6 +69,8 @@ struct Call<'a> {
     query: Vec<(String, String)>,
     headers: HeaderMap,
     body: Value,
+    /// Whether an operation that it begins is doomed.
+    operation_fails: bool,
 }
 
 impl Cloud {
@@ -99,6 +110,7 @@ impl Cloud {
             query: Vec::new(),
             headers: HeaderMap::new(),
             body,
+            operation_fails: false,
         };
         Ok(self.answer(&call)?.body)
     }
@@ -116,5 +128,25 @@ impl Call<'_> {
     fn parameter(&self, name: &str) -> Option<&str> {
         let found = self.query.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
+    }
+
+    /// The value in `$filter=<field> eq '<value>'`.
+    fn filter(&self, field: &str) -> Option<&str> {
+        let (_, rest) = self.parameter("$filter")?.split_once(&format!("{field} eq '"))?;
+        Some(rest.split_once('\'')?.0)
+    }
+
+    /// `etag` is null if the resource does not exist.
+    fn check_preconditions(&self, etag: &Value) -> Result<(), Fault> {
+        let header = |name| self.headers.get(name)?.to_str().ok().filter(|it| !it.is_empty());
+        let matches = |wanted: &str| {
+            let same = |etag: &str| etag.trim_matches('"') == wanted.trim_matches('"');
+            etag.as_str().is_some_and(|etag| wanted == "*" || same(etag))
+        };
+        if header("if-match").is_none_or(matches) && !header("if-none-match").is_some_and(matches) {
+            return Ok(());
+        }
+        let message = "The resource is not in the state that the conditional header demands.";
+        Err(Fault::new(StatusCode::PRECONDITION_FAILED, "PreconditionFailed", message))
     }
 }

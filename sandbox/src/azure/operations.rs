@@ -1,6 +1,7 @@
 //! Long-running operations, which carry on whether or not anybody polls them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use serde_json::{Value, json};
@@ -8,10 +9,12 @@ use uuid::Uuid;
 
 use super::reply::{Fault, Outcome, Reply};
 use super::{Call, Cloud, SUBSCRIPTION, State};
-use crate::json::{merge, now};
+use crate::json::{Json, merge, now};
+
+const TIME_TO_FAIL: Duration = Duration::from_millis(200);
 
 pub(super) struct Operation {
-    /// The cluster or resource group that it occupies.
+    /// The resource that it occupies.
     subject: String,
     /// Real poll URLs are signed, so a client that rebuilds one must fail here too.
     signature: String,
@@ -34,12 +37,23 @@ impl Ticket {
             "{root}/subscriptions/{SUBSCRIPTION}/{collection}/{name}?api-version=2016-03-30&s={signature}"
         )
     }
+
+    /// Adds the poll URLs, which belong to the provider that was called.
+    pub(super) fn announce(&self, reply: Reply, call: &Call<'_>, location: &str) -> Reply {
+        let root = format!("providers/{}/locations/{location}", call.address.namespace());
+        let url = |collection| self.url(call.cloud, &format!("{root}/{collection}"));
+        let reply = reply.header("azure-asyncoperation", url("operations"));
+        if reply.status == StatusCode::ACCEPTED {
+            return reply.header("location", url("operationresults"));
+        }
+        reply
+    }
 }
 
 /// Runs `work` in the background, then `finish` on its result. Nobody can see the effects of
-/// `finish` while the operation still seems to be running.
+/// `finish` while the operation still seems to be running. A doomed operation runs neither.
 pub(super) fn begin<T>(
-    cloud: &Arc<Cloud>,
+    call: &Call<'_>,
     state: &mut State,
     subject: &str,
     work: impl Future<Output = T> + Send + 'static,
@@ -55,11 +69,20 @@ pub(super) fn begin<T>(
     };
     state.operations.insert(ticket.name.clone(), operation);
 
-    let (cloud, name) = (Arc::clone(cloud), ticket.name.clone());
+    let (cloud, name) = (Arc::clone(call.cloud), ticket.name.clone());
+    let (doomed, target) = (call.operation_fails, call.address.path.clone());
     tokio::spawn(async move {
-        let product = work.await;
+        let product = if doomed {
+            tokio::time::sleep(TIME_TO_FAIL).await;
+            None
+        } else {
+            Some(work.await)
+        };
         let mut state = cloud.state();
-        let result = finish(&mut state, product);
+        let result = match product {
+            Some(product) => finish(&mut state, product),
+            None => Err(fail(&mut state, &target)),
+        };
         if let Some(operation) = state.operations.get_mut(&name) {
             operation.ended = Some((now(), result));
         }
@@ -68,9 +91,24 @@ pub(super) fn begin<T>(
     ticket
 }
 
-pub(super) fn is_busy(state: &State, subject: &str) -> bool {
+/// What was being created, updated or deleted stays, as `Failed`.
+fn fail(state: &mut State, target: &str) -> Fault {
+    let unfinished = |it: &Value| it["properties"]["provisioningState"].text().ends_with("ing");
+    state.patch_within(target, unfinished, &json!({"properties": {"provisioningState": "Failed"}}));
+    let message = "The sandbox was told to fail this operation.";
+    Fault::new(StatusCode::CONFLICT, "InternalOperationError", message)
+}
+
+/// The operation that occupies `subject`.
+pub(super) fn running(state: &State, subject: &str) -> Option<Ticket> {
     let subject = subject.to_lowercase();
-    state.operations.values().any(|it| it.ended.is_none() && it.subject == subject)
+    let mut operations = state.operations.iter();
+    let (name, found) = operations.find(|(_, it)| it.ended.is_none() && it.subject == subject)?;
+    Some(Ticket { name: name.clone(), signature: found.signature.clone() })
+}
+
+pub(super) fn is_busy(state: &State, subject: &str) -> bool {
+    running(state, subject).is_some()
 }
 
 /// Waits until no operation occupies `subject`.
@@ -79,16 +117,16 @@ pub(super) async fn idle(cloud: &Cloud, subject: &str) {
     while is_busy(&cloud.state(), subject) && changes.changed().await.is_ok() {}
 }
 
-/// AKS's status document, the target of `Azure-AsyncOperation`.
+/// The status document, the target of `Azure-AsyncOperation`.
 pub(super) fn status(call: &Call<'_>, state: &mut State) -> Outcome {
     let operation = find(call, state)?;
-    // AKS attaches this error to operations that are running or have succeeded.
-    let mut document = json!({
-        "name": call.address.name,
-        "status": "InProgress",
-        "startTime": operation.started,
-        "error": {"code": "NotLatestOperation", "message": "A later operation may have been started."},
-    });
+    let mut document =
+        json!({"name": call.address.name, "status": "InProgress", "startTime": operation.started});
+    if is_from_aks(call) {
+        // AKS attaches this error to operations that are running or have succeeded.
+        let message = "A later operation may have been started.";
+        merge(&mut document, json!({"error": {"code": "NotLatestOperation", "message": message}}));
+    }
     let ending: Value = match &operation.ended {
         None => json!({}),
         Some((time, Ok(()))) => json!({"status": "Succeeded", "endTime": time}),
@@ -97,13 +135,14 @@ pub(super) fn status(call: &Call<'_>, state: &mut State) -> Outcome {
         }
     };
     merge(&mut document, ending);
-    Ok(Reply::ok(document))
+    let reply = Reply::ok(document);
+    Ok(if is_from_aks(call) { reply } else { reply.header("retry-after", "1") })
 }
 
 /// The target of `Location`.
 pub(super) fn result(call: &Call<'_>, state: &mut State) -> Outcome {
     let operation = find(call, state)?;
-    let from_aks = call.address.kind.starts_with("microsoft.containerservice");
+    let from_aks = is_from_aks(call);
     match &operation.ended {
         Some((_, Ok(()))) if from_aks => Ok(Reply::empty(StatusCode::NO_CONTENT)),
         Some((_, Ok(()))) => Ok(Reply::empty(StatusCode::OK)),
@@ -116,6 +155,10 @@ pub(super) fn result(call: &Call<'_>, state: &mut State) -> Outcome {
             Ok(if from_aks { running } else { running.header("retry-after", "1") })
         }
     }
+}
+
+fn is_from_aks(call: &Call<'_>) -> bool {
+    call.address.kind.starts_with("microsoft.containerservice")
 }
 
 fn find<'a>(call: &Call<'_>, state: &'a State) -> Result<&'a Operation, Fault> {

@@ -1,102 +1,31 @@
-//! Built-in roles, their assignments, and what those permit.
+//! Role assignments, and what those permit.
 
 use std::time::Duration;
 
-use axum::http::{Method, StatusCode};
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::address::is_within;
+use super::built_in_roles::{ROLES, Role};
 use super::reply::{Fault, Outcome, Reply};
-use super::{Call, OWNER_PRINCIPAL, SUBSCRIPTION, State, kind};
+use super::{Call, OWNER_PRINCIPAL, State, kind};
 use crate::json::{Json, now};
 
 /// A principal younger than this is missed by its first lookups, as if still replicating.
 const REPLICATION_WINDOW: Duration = Duration::from_secs(60);
 const MISSED_LOOKUPS: u8 = 2;
 
-/// A name, a GUID and what it permits.
-struct Role(&'static str, &'static str, Access);
-
-enum Access {
-    Everything,
-    AllButGranting,
-    Read,
-    /// Anything on kinds with this prefix.
-    Manage(&'static str),
-    /// Reading kinds with this prefix.
-    View(&'static str),
-}
-
-#[rustfmt::skip]
-const ROLES: [Role; 10] = {
-    use Access::{AllButGranting, Everything, Manage, Read, View};
-    [
-        Role("Owner", "8e3af657-a8ff-443c-a75c-2fe8c4bcb635", Everything),
-        Role("Contributor", "b24988ac-6180-42a0-ab88-20f7382dd24c", AllButGranting),
-        Role("Reader", "acdd72a7-3385-48ef-bd42-f606fba81ae7", Read),
-        Role("User Access Administrator", "18d7d88d-d35e-4fb5-a5c3-7773c20a72d9", Manage("microsoft.authorization/")),
-        Role("Network Contributor", "4d97b98b-1d4f-4787-a291-c67834d212e7", Manage("microsoft.network/")),
-        Role("Virtual Machine Contributor", "9980e02c-c2be-4d73-94e8-173b1dc7cf3c", Manage("microsoft.compute/")),
-        Role("Managed Identity Contributor", "e40ec5ca-96e0-45a2-b4ff-59039f2c2b59", Manage("microsoft.managedidentity/")),
-        Role("Managed Identity Operator", "f1a07417-d97a-45cb-824c-7a7467783830", View("microsoft.managedidentity/")),
-        Role("Azure Kubernetes Service Contributor Role", "ed7f3fbd-7b88-4dd4-9017-9adb7ce333f8", Manage(kind::CLUSTER)),
-        Role("AcrPull", "7f951dda-4ed3-4680-a7ca-43fe172d538d", View("microsoft.containerregistry/")),
-    ]
-};
-
-impl Role {
-    /// Only the last segment of a definition's ID counts.
-    fn find(id: &str) -> Option<&'static Self> {
-        let guid = id.rsplit('/').next()?;
-        ROLES.iter().find(|Role(_, known, _)| known.eq_ignore_ascii_case(guid))
-    }
-
-    fn id(&self) -> String {
-        let Self(_, guid, _) = self;
-        format!(
-            "/subscriptions/{SUBSCRIPTION}/providers/Microsoft.Authorization/roleDefinitions/{guid}"
-        )
-    }
-
-    fn document(&self) -> Value {
-        let Self(name, guid, _) = self;
-        json!({
-            "id": self.id(),
-            "name": guid,
-            "type": "Microsoft.Authorization/roleDefinitions",
-            "properties": {"roleName": name, "type": "BuiltInRole", "assignableScopes": ["/"]},
-        })
-    }
-
-    fn permits(&self, method: &Method, kind: &str) -> bool {
-        let Self(_, _, access) = self;
-        match access {
-            Access::Everything => true,
-            Access::AllButGranting => method.is_safe() || kind != kind::ASSIGNMENT,
-            Access::Read => method.is_safe(),
-            Access::Manage(prefix) => kind.starts_with(prefix),
-            Access::View(prefix) => method.is_safe() && kind.starts_with(prefix),
-        }
-    }
-}
-
 pub(super) fn authorize(call: &Call<'_>, state: &State) -> Result<(), Fault> {
     let Call { principal, method, address, .. } = call;
-    let permits = |assignment: &Value| {
-        let grant = &assignment["properties"];
-        grant["principalId"] == *principal
-            && is_within(&address.path, grant["scope"].text())
-            && Role::find(grant["roleDefinitionId"].text())
-                .is_some_and(|role| role.permits(method, &address.kind))
-    };
     // Outside groups there is only metadata and operations to read.
     let public = method.is_safe()
         && address.group.is_none()
-        && (address.kind.contains("/operation") || address.kind == kind::SUBSCRIPTION);
+        && (address.kind.contains("/operation")
+            || [kind::SUBSCRIPTION, kind::SKU].contains(&address.kind.as_str()));
     if *principal == OWNER_PRINCIPAL
         || public
-        || state.list(kind::ASSIGNMENT, "").into_iter().any(permits)
+        || held(state, principal, &address.path).any(|role| role.permits(method, &address.kind))
     {
         return Ok(());
     }
@@ -105,9 +34,21 @@ pub(super) fn authorize(call: &Call<'_>, state: &State) -> Result<(), Fault> {
     Err(Fault::new(StatusCode::FORBIDDEN, "AuthorizationFailed", message))
 }
 
+pub(super) fn administers_kubernetes(state: &State, principal: &str, cluster: &str) -> bool {
+    held(state, principal, cluster).any(Role::administers_kubernetes)
+}
+
+/// The roles that a principal has at `id`, inherited ones included.
+fn held(state: &State, principal: &str, id: &str) -> impl Iterator<Item = &'static Role> {
+    let grants = state.list(kind::ASSIGNMENT, "").into_iter().map(|it| &it["properties"]);
+    grants
+        .filter(move |it| it["principalId"] == principal && is_within(id, it["scope"].text()))
+        .filter_map(|grant| Role::find(grant["roleDefinitionId"].text()))
+}
+
 pub(super) fn list_definitions(call: &Call<'_>, _: &mut State) -> Outcome {
-    let wanted = filter(call, "roleName");
-    let matches = |Role(name, ..): &&Role| wanted.is_none_or(|it| it.eq_ignore_ascii_case(name));
+    let wanted = call.filter("roleName");
+    let matches = |role: &&Role| wanted.is_none_or(|name| role.is_named(name));
     let found: Vec<_> = ROLES.iter().filter(matches).map(Role::document).collect();
     Ok(Reply::ok(json!({"value": found})))
 }
@@ -122,7 +63,7 @@ pub(super) fn get_definition(call: &Call<'_>, _: &mut State) -> Outcome {
 pub(super) fn list_assignments(call: &Call<'_>, state: &mut State) -> Outcome {
     let scope = &call.address.parent;
     let below_too = !call.parameter("$filter").is_some_and(|filter| filter.contains("atScope()"));
-    let principal = filter(call, "principalId");
+    let principal = call.filter("principalId");
     let mut found = state.list(kind::ASSIGNMENT, "");
     found.retain(|assignment| {
         let grant = &assignment["properties"];
@@ -149,7 +90,11 @@ pub(super) fn put_assignment(call: &Call<'_>, state: &mut State) -> Outcome {
     let role = wanted["roleDefinitionId"].text();
     let role = Role::find(role).ok_or_else(|| no_role(StatusCode::BAD_REQUEST, role))?;
     let principal = wanted["principalId"].text().to_lowercase();
-    look_up(state, &principal, wanted["principalType"].text())?;
+    let principal_type = match wanted["principalType"].text() {
+        // The directory has no people, so any that a request names are taken on trust.
+        human @ ("User" | "Group") if !state.principals.contains_key(&principal) => human,
+        stated => look_up(state, &principal, stated).map(|()| "ServicePrincipal")?,
+    };
 
     let assignment = json!({
         "id": address.path,
@@ -159,11 +104,11 @@ pub(super) fn put_assignment(call: &Call<'_>, state: &mut State) -> Outcome {
             "scope": address.parent,
             "roleDefinitionId": role.id(),
             "principalId": principal,
-            "principalType": "ServicePrincipal",
-            "description": wanted["description"],
+            "principalType": principal_type,
+            "description": wanted["description"].as_str().filter(|text| !text.is_empty()),
             "condition": wanted["condition"],
             "conditionVersion": wanted["conditionVersion"],
-            "delegatedManagedIdentityResourceId": null,
+            "delegatedManagedIdentityResourceId": wanted["delegatedManagedIdentityResourceId"],
             "createdOn": now(),
             "updatedOn": now(),
             "createdBy": call.principal,
@@ -236,10 +181,4 @@ fn look_up(state: &mut State, id: &str, stated_type: &str) -> Result<(), Fault> 
 
 fn no_role(status: StatusCode, id: &str) -> Fault {
     Fault::new(status, "RoleDefinitionDoesNotExist", format!("There is no role definition '{id}'."))
-}
-
-/// The value in `$filter=<field> eq '<value>'`.
-fn filter<'a>(call: &'a Call<'_>, field: &str) -> Option<&'a str> {
-    let (_, rest) = call.parameter("$filter")?.split_once(&format!("{field} eq '"))?;
-    Some(rest.split_once('\'')?.0)
 }

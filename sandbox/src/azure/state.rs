@@ -1,12 +1,13 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::address::{Address, is_within};
-use super::aks::clusters::Running;
+use super::address::Address;
+use super::aks::runtime::Running;
 use super::identities::Principal;
 use super::login::Session;
+use super::mishaps::Mishaps;
 use super::operations::Operation;
 use crate::json::{Json, merge};
 
@@ -23,6 +24,9 @@ pub(crate) struct State {
     pub(super) credential_writes: HashMap<String, Instant>,
     /// By cluster.
     pub(super) running: HashMap<String, Running>,
+    /// By namespace: the features that were registered when the provider last was.
+    pub(super) features_in_effect: HashMap<String, HashSet<String>>,
+    pub(super) mishaps: Mishaps,
 }
 
 struct Resource {
@@ -48,29 +52,51 @@ impl State {
         }
     }
 
+    /// Patches the chosen documents at or below `scope`.
+    pub(super) fn patch_within(&mut self, scope: &str, chosen: fn(&Value) -> bool, patch: &Value) {
+        let found = self.within(scope).filter(|document| chosen(document));
+        for id in found.map(|document| document["id"].text().to_owned()).collect::<Vec<_>>() {
+            self.patch(&id, patch.clone());
+        }
+    }
+
     pub(super) fn set_provisioning_state(&mut self, id: &str, state: &str) {
         self.patch(id, json!({"properties": {"provisioningState": state}}));
     }
 
     /// Removes a resource and all below it, role assignments included.
     pub(super) fn remove(&mut self, id: &str) {
-        self.resources.retain(|key, _| !is_within(key, id));
+        for id in self.entries(id).map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            self.resources.remove(&id);
+        }
     }
 
-    /// The resources of one kind at or below `scope`, ordered by ID.
+    /// The documents at or below `scope`, ordered by ID.
+    pub(super) fn within<'a>(&'a self, scope: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+        self.entries(scope).map(|(_, resource)| &resource.document)
+    }
+
+    /// Those of one kind.
     pub(super) fn list<'a>(&'a self, kind: &str, scope: &str) -> Vec<&'a Value> {
-        let found =
-            self.resources.iter().filter(|(id, it)| it.kind == kind && is_within(id, scope));
+        let found = self.entries(scope).filter(|(_, resource)| resource.kind == kind);
         found.map(|(_, resource)| &resource.document).collect()
     }
 
-    /// The resources at or below `scope` that are neither groups, children nor extensions.
-    pub(super) fn top_level<'a>(&'a self, scope: &str) -> Vec<&'a Value> {
-        let found = self.resources.iter().filter(|(id, it)| {
-            it.kind != super::kind::GROUP
-                && it.document["location"].is_string()
-                && is_within(id, scope)
+    /// Those that Resource Manager itself tracks: they have a location, and are no groups.
+    pub(super) fn tracked<'a>(&'a self, scope: &str) -> Vec<&'a Value> {
+        let found = self.entries(scope).filter(|(_, resource)| {
+            resource.kind != super::kind::GROUP && resource.document["location"].is_string()
         });
         found.map(|(_, resource)| &resource.document).collect()
+    }
+
+    fn entries<'a>(
+        &'a self,
+        scope: &str,
+    ) -> impl Iterator<Item = (&'a String, &'a Resource)> + use<'a> {
+        let scope = scope.to_lowercase();
+        // '0' is the character after '/'.
+        let below = self.resources.range(format!("{scope}/")..format!("{scope}0"));
+        self.resources.get_key_value(&scope).into_iter().chain(below)
     }
 }

@@ -1,19 +1,10 @@
-//! The subscription, and the providers and regions that it offers.
+//! The subscription, and the regions that it offers.
 
 use serde_json::{Value, json};
 
 use super::reply::{Fault, Outcome, Reply};
 use super::{Call, SUBSCRIPTION, State, TENANT};
 use crate::json::Json;
-
-const PROVIDERS: [&str; 6] = [
-    "Microsoft.Authorization",
-    "Microsoft.Compute",
-    "Microsoft.ContainerService",
-    "Microsoft.ManagedIdentity",
-    "Microsoft.Network",
-    "Microsoft.Resources",
-];
 
 const REGIONS: &str = "australiacentral australiaeast australiasoutheast austriaeast \
     belgiumcentral brazilsouth canadacentral canadaeast centralindia centralus chilecentral \
@@ -43,28 +34,29 @@ fn document() -> Value {
         "tenantId": TENANT,
         "displayName": "Hullform sandbox",
         "state": "Enabled",
+        "subscriptionPolicies": {
+            "locationPlacementId": "Public_2014-09-01",
+            "quotaId": "PayAsYouGo_2014-09-01",
+            "spendingLimit": "Off",
+        },
     })
 }
 
-pub(super) fn providers(_: &Call<'_>, _: &mut State) -> Outcome {
-    Ok(Reply::ok(json!({"value": PROVIDERS.map(registration)})))
+pub(super) fn locations(_: &Call<'_>, _: &mut State) -> Outcome {
+    let entry = |name| {
+        let id = format!("/subscriptions/{SUBSCRIPTION}/locations/{name}");
+        json!({"id": id, "name": name, "displayName": name, "type": "Region"})
+    };
+    Ok(Reply::ok(json!({"value": regions().map(entry).collect::<Value>()})))
 }
 
-pub(super) fn provider(call: &Call<'_>, _: &mut State) -> Outcome {
-    let name = &call.address.name;
-    let found = PROVIDERS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
-    found.map(registration).map(Reply::ok).ok_or_else(|| {
-        Fault::not_found("InvalidResourceNamespace", format!("There is no provider '{name}'."))
-    })
+pub(super) fn regions() -> impl Iterator<Item = &'static str> {
+    REGIONS.split(' ')
 }
 
-fn registration(namespace: &str) -> Value {
-    json!({
-        "id": format!("/subscriptions/{SUBSCRIPTION}/providers/{namespace}"),
-        "namespace": namespace,
-        "registrationState": "Registered",
-        "resourceTypes": [],
-    })
+/// `East US` as `eastus`.
+pub(super) fn short_spelling(region: &str) -> String {
+    region.to_lowercase().replace(' ', "")
 }
 
 /// The region that a PUT asks for, in its short spelling. A resource never changes region.
@@ -74,12 +66,12 @@ pub(super) fn location(call: &Call<'_>, state: &State) -> Result<String, Fault> 
     } else {
         ("LocationNotAvailableForResourceType", "InvalidResourceLocation")
     };
-    let location = call.body["location"].text().to_lowercase().replace(' ', "");
+    let location = short_spelling(call.body["location"].text());
     let fault = match state.get(&call.address.path).map(|existing| existing["location"].text()) {
         _ if location.is_empty() => {
             Fault::bad_request("LocationRequired", "A location is required.")
         }
-        _ if !REGIONS.split(' ').any(|region| region == location) => Fault::bad_request(
+        _ if !regions().any(|region| region == location) => Fault::bad_request(
             unknown,
             format!("'{location}' is not one of the regions: {REGIONS}."),
         ),

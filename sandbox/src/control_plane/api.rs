@@ -60,7 +60,7 @@ impl Api {
         Ok(Self { client: https::client(ca_pem)?, server, token: token.to_owned() })
     }
 
-    pub(super) fn server(&self) -> &str {
+    pub(crate) fn server(&self) -> &str {
         &self.server
     }
 

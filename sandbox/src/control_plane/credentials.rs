@@ -4,9 +4,10 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::KeyPair;
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::egress;
 use crate::pki::{Authority, LOOPBACK, Leaf};
 use crate::{Error, files};
 
@@ -17,39 +18,57 @@ pub(super) const ACCOUNTS_KEY: &str = "accounts.key";
 pub(super) const ACCOUNTS_PUBLIC_KEY: &str = "accounts.pub";
 pub(super) const TOKENS: &str = "tokens.csv";
 pub(super) const KUBECONFIG: &str = "kubeconfig";
+pub(super) const REVIEWER: &str = "reviewer.kubeconfig";
 
 /// The administrator's. Like an AKS local account, it has both a certificate and a token.
-pub(super) struct Credentials {
+pub(crate) struct Credentials {
     pub(super) ca_pem: String,
     pub(super) token: String,
     client: Leaf,
 }
 
 impl Credentials {
-    /// Also writes the servers' own files into `dir`.
-    pub(super) fn issue(authority: &Authority, dir: &Path) -> Result<Self, Error> {
-        let (server, accounts) = (authority.server(&LOOPBACK)?, KeyPair::generate()?);
+    pub(crate) fn issue(authority: &Authority) -> Result<Self, Error> {
         let token = Uuid::new_v4().simple().to_string();
-        for (name, contents) in [
+        let client = authority.client("masterclient", "system:masters")?;
+        Ok(Self { ca_pem: authority.pem(), token, client })
+    }
+
+    /// Writes the servers' own files into `dir`.
+    pub(super) fn write_files(&self, authority: &Authority, dir: &Path) -> Result<(), Error> {
+        let (server, accounts) = (authority.server(&LOOPBACK)?, KeyPair::generate()?);
+        let reviewer = format!("https://{}", egress::REVIEWER);
+        let files = [
             (CA, authority.pem()),
             (SERVER_CERTIFICATE, server.certificate.pem()),
             (SERVER_KEY, server.key.serialize_pem()),
             (ACCOUNTS_KEY, accounts.serialize_pem()),
             (ACCOUNTS_PUBLIC_KEY, accounts.public_key_pem()),
-            (TOKENS, format!("{token},masterclient,masterclient,system:masters\n")),
-        ] {
-            files::write(&dir.join(name), contents)?;
-        }
-        let client = authority.client("masterclient", "system:masters")?;
-        Ok(Self { ca_pem: authority.pem(), token, client })
+            (TOKENS, format!("{},masterclient,masterclient,system:masters\n", self.token)),
+            (REVIEWER, self.kubeconfig(&reviewer, "entra", "apiserver", &json!({}))),
+        ];
+        files.into_iter().try_for_each(|(name, contents)| files::write(&dir.join(name), contents))
     }
 
-    pub(super) fn kubeconfig(&self, server: &str, cluster: &str, user: &str) -> String {
-        let [ca, certificate, key] =
-            [&self.ca_pem, &self.client.certificate.pem(), &self.client.key.serialize_pem()]
-                .map(|pem| BASE64_STANDARD.encode(pem));
-        // A JSON string is a quoted YAML one.
-        let (cluster, user, token) = (json!(cluster), json!(user), json!(self.token));
+    /// The `user` of a kubeconfig.
+    pub(crate) fn local_account(&self) -> Value {
+        json!({
+            "client-certificate-data": BASE64_STANDARD.encode(self.client.certificate.pem()),
+            "client-key-data": BASE64_STANDARD.encode(self.client.key.serialize_pem()),
+            "token": self.token,
+        })
+    }
+
+    pub(crate) fn kubeconfig(
+        &self,
+        server: &str,
+        cluster: &str,
+        user: &str,
+        proof: &Value,
+    ) -> String {
+        let ca = BASE64_STANDARD.encode(&self.ca_pem);
+        // JSON is YAML, and quotes whatever needs it.
+        let (cluster, user) = (json!(cluster), json!(user));
         format!(
             "\
 apiVersion: v1
@@ -67,10 +86,7 @@ clusters:
     certificate-authority-data: {ca}
 users:
 - name: {user}
-  user:
-    client-certificate-data: {certificate}
-    client-key-data: {key}
-    token: {token}
+  user: {proof}
 "
         )
     }

@@ -23,6 +23,9 @@ pub(super) const CONFIGURATION: &str = "egress.json";
 /// Relative to the API server's working directory: a socket's path may have only about 100 bytes.
 const SOCKET: &str = "egress.sock";
 
+/// Where the API server sends TokenReviews. Like any address, it only selects a site.
+pub(super) const REVIEWER: &str = "localhost:1";
+
 /// Who answers at each `address:port`.
 pub(crate) type Routes = HashMap<String, Site>;
 
@@ -32,7 +35,7 @@ pub(crate) struct Egress {
 }
 
 impl Egress {
-    pub(super) fn listen(dir: &Path) -> Result<Self, Error> {
+    pub(super) fn listen(dir: &Path, reviewer: Site) -> Result<Self, Error> {
         let connection =
             json!({"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": SOCKET}}});
         let selections =
@@ -50,7 +53,9 @@ impl Egress {
         task.spawn(async move {
             loop {
                 match listener.accept().await {
-                    Ok((stream, _)) => drop(tokio::spawn(tunnel(stream, current.clone()))),
+                    Ok((stream, _)) => {
+                        tokio::spawn(tunnel(stream, current.clone(), reviewer.clone()));
+                    }
                     Err(_) => tokio::time::sleep(files::POLL).await,
                 }
             }
@@ -69,12 +74,17 @@ fn bind(dir: &Path) -> io::Result<UnixListener> {
     })
 }
 
-async fn tunnel(stream: UnixStream, routes: watch::Receiver<Routes>) -> io::Result<()> {
+async fn tunnel(
+    stream: UnixStream,
+    routes: watch::Receiver<Routes>,
+    reviewer: Site,
+) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     let mut head = String::new();
     while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).await? > 0 {}
     let target = head.split(' ').nth(1).unwrap_or_default();
-    let Some(site) = routes.borrow().get(target).cloned() else {
+    let routed = routes.borrow().get(target).cloned();
+    let Some(site) = routed.or((target == REVIEWER).then_some(reviewer)) else {
         return stream
             .write_all(b"HTTP/1.1 502 connection refused\r\nContent-Length: 0\r\n\r\n")
             .await;

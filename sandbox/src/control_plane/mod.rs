@@ -8,12 +8,15 @@ mod servers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use axum::Router;
+
 use self::api::Api;
-use self::credentials::Credentials;
+pub(crate) use self::credentials::Credentials;
 use self::egress::Egress;
 use self::servers::{Launcher, Server};
 use crate::folder::CLUSTER_SERVER_FILE;
-use crate::pki::Authority;
+use crate::https::Site;
+use crate::pki::{Authority, LOOPBACK};
 use crate::programs::Programs;
 use crate::{Error, error, files};
 
@@ -23,27 +26,32 @@ pub(crate) struct ControlPlane {
     pub(crate) authority: Arc<Authority>,
     pub(crate) egress: Egress,
     dir: PathBuf,
-    credentials: Credentials,
+    pub(crate) credentials: Credentials,
     servers: Vec<Server>,
 }
 
 impl ControlPlane {
-    /// Returns once pods can be created. `issuer` goes into its service-account tokens.
+    /// Returns once pods can be created. `issuer` goes into its service-account tokens, and
+    /// `reviewer` judges the bearer tokens that the API server does not know.
     pub(crate) async fn start(
         programs: &Programs,
         dir: &Path,
         issuer: &str,
+        reviewer: Router,
     ) -> Result<Self, Error> {
         files::remove(dir)?;
         files::create_private_dir(dir)?;
         let authority = Arc::new(Authority::new("Hullform sandbox cluster")?);
-        let credentials = Credentials::issue(&authority, dir)?;
-        let egress = Egress::listen(dir)?;
+        let credentials = Credentials::issue(&authority)?;
+        credentials.write_files(&authority, dir)?;
+        let egress =
+            Egress::listen(dir, Site { tls: authority.acceptor(&LOOPBACK)?, router: reviewer })?;
 
         let launcher = Launcher { programs, dir };
         let etcd = launcher.etcd().await?;
         let (api_server, api) = launcher.api_server(issuer, &credentials).await?;
-        let kubeconfig = credentials.kubeconfig(api.server(), "sandbox", "admin");
+        let account = credentials.local_account();
+        let kubeconfig = credentials.kubeconfig(api.server(), "sandbox", "admin", &account);
         files::write(&dir.join(credentials::KUBECONFIG), kubeconfig)?;
         let scheduler = launcher.scheduler()?;
         let controller_manager = launcher.controller_manager(&api).await?;
@@ -51,10 +59,6 @@ impl ControlPlane {
 
         let servers = vec![scheduler, controller_manager, api_server, etcd];
         Ok(Self { api, authority, egress, dir: dir.to_owned(), credentials, servers })
-    }
-
-    pub(crate) fn kubeconfig(&self, cluster: &str, user: &str) -> String {
-        self.credentials.kubeconfig(self.api.server(), cluster, user)
     }
 
     pub(crate) async fn stop(self) {

@@ -81,17 +81,12 @@ fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Value {
     let name = format!("{scale_set}{index:06}");
     let labels = labels(cluster, pool, size, &name, index);
 
-    let spot = settings["scaleSetPriority"] == "Spot";
-    let mut taints: Vec<_> = settings["nodeTaints"].items().iter().map(Json::text).collect();
-    let spot_taint = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
-    if spot && !taints.contains(&spot_taint) {
-        taints.push(spot_taint);
-    }
-    let taints: Vec<_> = taints.into_iter().filter_map(Taint::parse).collect();
+    let taints = settings["nodeTaints"].items().iter().map(Json::text);
+    let taints: Vec<_> = taints.filter_map(Taint::parse).collect();
 
     let capacity = json!({
         "cpu": size.cpus.to_string(),
-        "memory": format!("{}Gi", size.cpus * if size.gpus > 0 { 8 } else { 4 }),
+        "memory": format!("{}Gi", size.memory_gib()),
         "ephemeral-storage": format!("{}Gi", settings["osDiskSizeGB"]),
         "pods": settings["maxPods"].to_string(),
     });
@@ -150,7 +145,6 @@ fn labels(cluster: &Value, pool: &Value, size: Size, node: &str, index: u64) -> 
         "kubernetes.azure.com/mode": settings["mode"].text().to_lowercase(),
         "kubernetes.azure.com/os-sku": settings["osSKU"],
         "kubernetes.azure.com/role": "agent",
-        "kubernetes.azure.com/scalesetpriority": (settings["scaleSetPriority"] == "Spot").then_some("spot"),
         "kubernetes.io/arch": "amd64",
         "kubernetes.io/hostname": node,
         "kubernetes.io/os": "linux",

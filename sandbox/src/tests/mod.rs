@@ -1,8 +1,13 @@
 //! The sandbox as its users meet it: a daemon, HTTPS, and the real `helm` and `kubectl`.
 
+mod cluster_rules;
 mod clusters;
+mod conditions;
 mod downloads;
+mod entra;
 mod kaito;
 mod lifecycle;
+mod networks;
 mod resource_manager;
+mod services;
 mod support;

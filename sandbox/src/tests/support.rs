@@ -11,8 +11,9 @@ use tempfile::TempDir;
 
 use crate::folder::Folder;
 use crate::json::Json;
-use crate::{Charts, Error, Sandbox, UpOptions, down, https, processes, serve, up};
+use crate::{Charts, Conditions, Error, Sandbox, UpOptions, down, https, processes, serve, up};
 
+pub(super) const SUBSCRIPTION: &str = "/subscriptions/5a4db0c5-0000-4000-8000-000000000001";
 pub(super) const GROUP: &str =
     "/subscriptions/5a4db0c5-0000-4000-8000-000000000001/resourceGroups/rg";
 pub(super) const CONTRIBUTOR: &str = "b24988ac-6180-42a0-ab88-20f7382dd24c";
@@ -94,8 +95,17 @@ impl Azure {
     }
 
     pub(super) async fn sign_in(&self, client: &str, proof: (&str, &str)) -> Answer {
-        let root = self.sandbox.authority();
-        let scope = format!("{root}.default");
+        let audience = self.sandbox.resource_manager().as_str().trim_end_matches('/');
+        self.sign_in_to(audience, client, proof).await
+    }
+
+    pub(super) async fn sign_in_to(
+        &self,
+        audience: &str,
+        client: &str,
+        proof: (&str, &str),
+    ) -> Answer {
+        let (root, scope) = (self.sandbox.authority(), format!("{audience}/.default"));
         let form =
             [("grant_type", "client_credentials"), ("scope", &scope), ("client_id", client), proof];
         let url = format!("{root}{}/oauth2/v2.0/token", self.sandbox.tenant_id());
@@ -116,6 +126,19 @@ impl Azure {
 
     pub(super) async fn put(&self, id: &str, body: Value) -> Answer {
         send(self.request(Method::PUT, id).json(&body)).await
+    }
+
+    /// A PUT and its whole operation.
+    pub(super) async fn make(&self, id: &str, body: Value) {
+        self.complete(&self.put(id, body).await).await;
+    }
+
+    pub(super) async fn post(&self, action: &str, body: Value) -> Answer {
+        send(self.request(Method::POST, action).json(&body)).await
+    }
+
+    pub(super) async fn set(&self, conditions: Conditions) {
+        self.sandbox.set_conditions(&conditions).await.unwrap();
     }
 
     pub(super) async fn delete(&self, id: &str) -> Answer {
@@ -196,6 +219,10 @@ pub(super) async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
 
 pub(super) fn identity() -> String {
     format!("{GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/robot")
+}
+
+pub(super) fn network(path: &str) -> String {
+    format!("{GROUP}/providers/Microsoft.Network/{path}")
 }
 
 pub(super) fn cluster() -> String {

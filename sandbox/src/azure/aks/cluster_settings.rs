@@ -1,33 +1,22 @@
-//! The defaults and rules that turn a request into a cluster's document.
+//! The defaults that turn a request into a cluster's document.
 
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{check_unchanged, default_version, invalid, resolve_version, without_blanks};
+use super::cluster_rules::host_prefix;
+use super::{default_version, resolve_version};
 use crate::azure::{Address, Fault, TENANT};
-use crate::json::{Json, merge, merged};
+use crate::json::{Json, merge, merged, without_blanks};
 
 /// Ignored in requests. Pools are stored as resources of their own.
-const NOT_SETTABLE: [&str; 8] = [
+const NOT_SETTABLE: [&str; 7] = [
     "agentPoolProfiles",
     "provisioningState",
     "powerState",
     "currentKubernetesVersion",
     "fqdn",
     "resourceUID",
-    "identityProfile",
     "maxAgentPools",
-];
-
-const IMMUTABLE: [&str; 8] = [
-    "dnsPrefix",
-    "nodeResourceGroup",
-    "enableRBAC",
-    "diskEncryptionSetID",
-    "apiServerAccessProfile.enablePrivateCluster",
-    "networkProfile.serviceCidr",
-    "networkProfile.dnsServiceIP",
-    "networkProfile.loadBalancerSku",
 ];
 
 /// The cluster's `properties` after a PUT. What the request omits is kept.
@@ -42,6 +31,9 @@ pub(super) fn settle(
         requested.extract(field);
     }
     let mut after = before.cloned().unwrap_or_else(|| defaults(address, location));
+    if before.is_none() && requested["networkProfile"]["networkPlugin"].is_null() {
+        merge(&mut after, json!({"networkProfile": {"networkPluginMode": "overlay"}}));
+    }
     // These are the user's own, and are replaced whole so that they can shrink.
     for (field, _) in requested.fields() {
         if matches!(field.as_str(), "addonProfiles" | "apiServerAccessProfile" | "aadProfile") {
@@ -51,14 +43,12 @@ pub(super) fn settle(
     if requested.is_object() {
         merge(&mut after, requested);
     }
-    let derived = derived(&after, location)?;
-    merge(&mut after, derived);
-
-    check(&after)?;
-    if let Some(before) = before {
-        check_change(before, &after)?;
+    for derive in [network, access, autoscaler] {
+        let patch = derive(&after, location);
+        merge(&mut after, patch);
     }
-    Ok(after)
+    let (_, version) = resolve_version(&after["kubernetesVersion"])?;
+    Ok(merged(after, json!({"currentKubernetesVersion": version})))
 }
 
 /// Known from the start, so that the API server can issue tokens before OIDC is turned on.
@@ -82,7 +72,7 @@ fn defaults(address: &Address, location: &str) -> Value {
         "autoUpgradeProfile": {"nodeOSUpgradeChannel": "NodeImage"},
         "securityProfile": {},
         "oidcIssuerProfile": {"enabled": false},
-        "nodeProvisioningProfile": {"mode": "Manual"},
+        "nodeProvisioningProfile": {"mode": "Manual", "defaultNodePools": "Auto"},
         "workloadAutoScalerProfile": {},
         "metricsProfile": {"costAnalysis": {"enabled": false}},
         "storageProfile": {
@@ -95,10 +85,7 @@ fn defaults(address: &Address, location: &str) -> Value {
             "networkPolicy": "none",
             "networkDataplane": "azure",
             "loadBalancerSku": "standard",
-            "loadBalancerProfile": {
-                "managedOutboundIPs": {"count": 1},
-                "backendPoolType": "nodeIPConfiguration",
-            },
+            "loadBalancerProfile": {"backendPoolType": "nodeIPConfiguration"},
             "serviceCidr": "10.0.0.0/16",
             "dnsServiceIP": "10.0.0.10",
             "outboundType": "loadBalancer",
@@ -107,74 +94,84 @@ fn defaults(address: &Address, location: &str) -> Value {
     })
 }
 
-/// The fields that follow from others, as a patch.
-fn derived(properties: &Value, location: &str) -> Result<Value, Fault> {
+// The functions below give the fields that follow from others, as patches.
+
+fn network(properties: &Value, _: &str) -> Value {
     let network = &properties["networkProfile"];
     let overlay =
         network["networkPluginMode"] == "overlay" || network["networkPlugin"] == "kubenet";
-    let pod_cidr = network["podCidr"].as_str().or(overlay.then_some("10.244.0.0/16"));
+    let pod_cidr = network["podCidr"].as_str().or(network["podCidrs"][0].as_str());
+    let pod_cidr = pod_cidr.or(overlay.then_some("10.244.0.0/16"));
+    // The plural holds a second range only on a dual-stack cluster.
+    let plural = |field: &str, first: Option<&str>| match network[field].items() {
+        [_, _, ..] => network[field].clone(),
+        _ => json!(first.map(|cidr| [cidr])),
+    };
+    let balancer = &network["loadBalancerProfile"];
+    let own_addresses =
+        ["outboundIPs", "outboundIPPrefixes"].iter().any(|it| balancer[it].is_object());
+    let managed = (network["outboundType"] == "loadBalancer" && !own_addresses)
+        .then(|| json!({"count": balancer["managedOutboundIPs"]["count"].as_u64().unwrap_or(1)}));
     let cilium = network["networkDataplane"] == "cilium";
+    json!({"networkProfile": {
+        "networkPolicy": if cilium { "cilium" } else { network["networkPolicy"].text() },
+        "serviceCidrs": plural("serviceCidrs", network["serviceCidr"].as_str()),
+        "podCidr": pod_cidr,
+        "podCidrs": plural("podCidrs", pod_cidr),
+        "loadBalancerProfile": {"managedOutboundIPs": managed},
+    }})
+}
+
+/// The names are Azure's, but every kubeconfig points to loopback.
+fn access(properties: &Value, location: &str) -> Value {
+    let (access, entra) = (&properties["apiServerAccessProfile"], &properties["aadProfile"]);
+    let private = access["enablePrivateCluster"] == true;
+    let public = !private || access["enablePrivateClusterPublicFQDN"] != false;
+    let host = format!("{}-{:.8}", host_prefix(properties), properties["resourceUID"].text());
     let oidc = properties["oidcIssuerProfile"]["enabled"] == true;
-    let (prefix, uid) = (properties["dnsPrefix"].text(), properties["resourceUID"].text());
-    Ok(json!({
-        "currentKubernetesVersion": resolve_version(&properties["kubernetesVersion"])?.1,
-        "fqdn": format!("{prefix}-{uid:.8}.hcp.{location}.azmk8s.io"),
+    let zone = access["privateDNSZone"].as_str().unwrap_or("system");
+    let zone = if zone.starts_with('/') { zone.to_owned() } else { zone.to_lowercase() };
+    let privacy = if private {
+        json!({"privateDNSZone": zone, "enablePrivateClusterPublicFQDN": public})
+    } else {
+        access.clone()
+    };
+    json!({
+        "apiServerAccessProfile": privacy,
+        "fqdn": public.then(|| format!("{host}.hcp.{location}.azmk8s.io")),
+        "privateFQDN": private.then(|| format!("{host}.privatelink.{location}.azmk8s.io")),
+        "azurePortalFQDN": format!("{host}.portal.hcp.{location}.azmk8s.io"),
         "oidcIssuerProfile": {"issuerURL": oidc.then(|| issuer(properties, location))},
-        "networkProfile": merged(
-            if cilium { json!({"networkPolicy": "cilium"}) } else { json!({}) },
-            json!({
-                "serviceCidrs": [network["serviceCidr"]],
-                "podCidr": pod_cidr,
-                "podCidrs": pod_cidr.map(|cidr| [cidr]),
-            }),
-        ),
-    }))
+        "aadProfile": entra.is_object().then(|| {
+            json!({"tenantID": entra["tenantID"].as_str().unwrap_or(TENANT)})
+        }),
+    })
 }
 
-fn check(properties: &Value) -> Result<(), Fault> {
-    let prefix = properties["dnsPrefix"].text();
-    if !is_name(prefix, 54, "-") {
-        return Err(invalid(format!(
-            "dnsPrefix '{prefix}' must have 1 to 54 letters, digits and inner hyphens."
-        )));
-    }
-    let node_group = properties["nodeResourceGroup"].text();
-    if !(1..=80).contains(&node_group.chars().count()) || node_group.contains('/') {
-        return Err(invalid(format!(
-            "The node resource group '{node_group}' must have 1 to 80 characters and no slash."
-        )));
-    }
-    if properties["securityProfile"]["workloadIdentity"]["enabled"] == true
-        && properties["oidcIssuerProfile"]["enabled"] != true
-    {
-        return Err(invalid("Workload identity needs the OIDC issuer."));
-    }
-    Ok(())
-}
-
-fn check_change(before: &Value, after: &Value) -> Result<(), Fault> {
-    check_unchanged(&IMMUTABLE, before, after)?;
-    if before["oidcIssuerProfile"]["enabled"] == true {
-        check_unchanged(&["oidcIssuerProfile.enabled"], before, after)?;
-    }
-    if before["networkProfile"]["podCidr"].is_string() {
-        check_unchanged(&["networkProfile.podCidr"], before, after)?;
-    }
-    let (from, _) = resolve_version(&before["kubernetesVersion"])?;
-    let (to, _) = resolve_version(&after["kubernetesVersion"])?;
-    if !matches!(to.checked_sub(from), Some(0 | 1)) {
-        let message =
-            format!("Kubernetes 1.{from} can go to the next minor version, not to 1.{to}.");
-        return Err(Fault::bad_request("OperationNotAllowed", message));
-    }
-    Ok(())
-}
-
-/// Letters and digits, with `inner` characters allowed except at the ends.
-pub(super) fn is_name(name: &str, longest: usize, inner: &str) -> bool {
-    let plain = |c: char| c.is_ascii_alphanumeric();
-    name.len() <= longest
-        && name.starts_with(plain)
-        && name.ends_with(plain)
-        && name.chars().all(|c| plain(c) || inner.contains(c))
+/// Setting one of the autoscaler's options makes them all appear.
+fn autoscaler(properties: &Value, _: &str) -> Value {
+    let defaults = json!({
+        "balance-similar-node-groups": "false",
+        "daemonset-eviction-for-empty-nodes": false,
+        "daemonset-eviction-for-occupied-nodes": true,
+        "expander": "random",
+        "ignore-daemonsets-utilization": false,
+        "max-empty-bulk-delete": "10",
+        "max-graceful-termination-sec": "600",
+        "max-node-provision-time": "15m",
+        "max-total-unready-percentage": "45",
+        "new-pod-scale-up-delay": "0s",
+        "ok-total-unready-count": "3",
+        "scale-down-delay-after-add": "10m",
+        "scale-down-delay-after-delete": "10s",
+        "scale-down-delay-after-failure": "3m",
+        "scale-down-unneeded-time": "10m",
+        "scale-down-unready-time": "20m",
+        "scale-down-utilization-threshold": "0.5",
+        "scan-interval": "10s",
+        "skip-nodes-with-local-storage": "false",
+        "skip-nodes-with-system-pods": "true",
+    });
+    let chosen = properties.get("autoScalerProfile").cloned();
+    json!({"autoScalerProfile": chosen.map(|chosen| merged(defaults, chosen))})
 }

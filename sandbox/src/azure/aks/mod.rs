@@ -1,19 +1,20 @@
 //! Azure Kubernetes Service.
 
+mod cluster_rules;
 mod cluster_settings;
 pub(super) mod clusters;
+mod entra;
+mod node_group;
 mod pool_settings;
 pub(super) mod pools;
+pub(super) mod runtime;
 
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use serde_json::Value;
 
-use super::operations::{self, Ticket};
-use super::reply::{Fault, Reply};
-use super::{Call, State};
-use crate::json::{Json, at};
+use super::{Fault, State, operations};
+use crate::json::{Json, first_change};
 use crate::programs::KUBERNETES_VERSION;
 
 /// How long an operation takes when there is no real work behind it.
@@ -28,46 +29,14 @@ fn check_idle(state: &State, cluster: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-/// `etag` is null if the resource does not exist.
-fn check_preconditions(call: &Call<'_>, etag: &Value) -> Result<(), Fault> {
-    let header = |name| Some(call.headers.get(name)?.to_str().ok()?.trim_matches('"'));
-    let matches = |wanted: &str| etag.is_string() && (wanted == "*" || etag == wanted);
-    if header("if-match").is_none_or(matches) && !header("if-none-match").is_some_and(matches) {
-        return Ok(());
-    }
-    let message = "The resource is not in the state that the conditional header demands.";
-    Err(Fault::new(StatusCode::PRECONDITION_FAILED, "PreconditionFailed", message))
-}
-
 fn check_unchanged(paths: &[&str], before: &Value, after: &Value) -> Result<(), Fault> {
-    let spelling = |document, path| at(document, path).to_string().to_lowercase();
-    // An unsent `false` stays absent, and is no change when it is sent later.
-    let unset = |document, path| matches!(&*spelling(document, path), "null" | "false" | "[]");
-    let changed = paths.iter().find(|path| {
-        spelling(before, path) != spelling(after, path)
-            && !(unset(before, path) && unset(after, path))
-    });
-    changed.map_or(Ok(()), |path| {
+    first_change(paths, before, after).map_or(Ok(()), |path| {
         Err(Fault::bad_request("PropertyChangeNotAllowed", format!("'{path}' cannot be changed.")))
     })
 }
 
 fn invalid(message: impl Into<String>) -> Fault {
     Fault::bad_request("InvalidParameter", message)
-}
-
-/// Drops the nulls and empty strings that clients send to mean "the default".
-fn without_blanks(value: &Value) -> Value {
-    if !value.is_object() {
-        return value.clone();
-    }
-    let given = value.fields().filter(|(_, value)| !value.is_null() && *value != "");
-    given
-        .map(|(name, value)| match name.as_str() {
-            "tags" | "nodeLabels" => (name.clone(), value.clone()),
-            _ => (name.clone(), without_blanks(value)),
-        })
-        .collect()
 }
 
 /// The minor number and full version that a request for `1.34` or `1.34.3` yields.
@@ -85,15 +54,11 @@ fn default_version() -> &'static str {
     KUBERNETES_VERSION.rsplit_once('.').map_or(KUBERNETES_VERSION, |(minor, _)| minor)
 }
 
-/// Adds the poll URLs. AKS sends no `Retry-After`.
-fn with_operation(reply: Reply, call: &Call<'_>, location: &str, ticket: &Ticket) -> Reply {
-    let url = |collection| {
-        let provider = "providers/Microsoft.ContainerService";
-        ticket.url(call.cloud, &format!("{provider}/locations/{location}/{collection}"))
-    };
-    let reply = reply.header("azure-asyncoperation", url("operations"));
-    if reply.status == StatusCode::ACCEPTED {
-        return reply.header("location", url("operationresults"));
-    }
-    reply
+/// Letters and digits, with `inner` characters allowed except at the ends.
+fn is_name(name: &str, longest: usize, inner: &str) -> bool {
+    let plain = |c: char| c.is_ascii_alphanumeric();
+    name.len() <= longest
+        && name.starts_with(plain)
+        && name.ends_with(plain)
+        && name.chars().all(|c| plain(c) || inner.contains(c))
 }

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{check_unchanged, invalid, resolve_version, without_blanks};
+use super::{check_unchanged, invalid, resolve_version};
 use crate::azure::Fault;
-use crate::json::{Json, merge};
+use crate::json::{Json, merge, without_blanks};
 use crate::machines::{Size, Taint};
 
-const IMMUTABLE: [&str; 11] = [
+const IMMUTABLE: [&str; 17] = [
     "vmSize",
     "maxPods",
     "osDiskSizeGB",
@@ -18,9 +18,17 @@ const IMMUTABLE: [&str; 11] = [
     "vnetSubnetID",
     "podSubnetID",
     "scaleSetPriority",
+    "scaleSetEvictionPolicy",
+    "spotMaxPrice",
+    "enableEncryptionAtHost",
+    "enableNodePublicIP",
+    "enableUltraSSD",
+    "proximityPlacementGroupID",
     "gpuInstanceProfile",
     "gpuProfile.driver",
 ];
+
+const SPOT_LABEL: &str = "kubernetes.azure.com/scalesetpriority";
 
 /// Replaced whole when sent, and absent when empty.
 const COLLECTIONS: [&str; 4] = ["tags", "nodeLabels", "nodeTaints", "availabilityZones"];
@@ -52,6 +60,8 @@ pub(super) fn settle(
     if requested.is_object() {
         merge(&mut after, requested);
     }
+    let priority = priority(&after);
+    merge(&mut after, priority);
     let (_, version) = resolve_version(&after["orchestratorVersion"])?;
     merge(
         &mut after,
@@ -73,6 +83,24 @@ pub(super) fn settle(
         "type": "Microsoft.ContainerService/managedClusters/agentPools",
         "properties": after,
     }))
+}
+
+/// A spot pool gains a label and a taint. A regular one does not say that it is regular.
+fn priority(pool: &Value) -> Value {
+    if pool["scaleSetPriority"] != "Spot" {
+        return json!({"scaleSetPriority": null, "scaleSetEvictionPolicy": null, "spotMaxPrice": null});
+    }
+    let mut taints = pool["nodeTaints"].items().to_vec();
+    let taint = Value::from(format!("{SPOT_LABEL}=spot:NoSchedule"));
+    if !taints.contains(&taint) {
+        taints.push(taint);
+    }
+    json!({
+        "scaleSetEvictionPolicy": pool["scaleSetEvictionPolicy"].as_str().unwrap_or("Delete"),
+        "spotMaxPrice": pool["spotMaxPrice"].as_f64().unwrap_or(-1.0),
+        "nodeLabels": {SPOT_LABEL: "spot"},
+        "nodeTaints": taints,
+    })
 }
 
 fn defaults(cluster: &Value, requested: &Value) -> Value {
@@ -116,6 +144,8 @@ fn check(name: &str, pool: &Value, counted: bool) -> Result<(), String> {
     let system = pool["mode"] == "System";
     require(system || pool["mode"] == "User", "mode is System or User")?;
     require(!system || pool["scaleSetPriority"] != "Spot", "a System pool cannot be spot")?;
+    let surges = !matches!(pool["upgradeSettings"]["maxSurge"].text(), "" | "0" | "0%");
+    require(!surges || pool["scaleSetPriority"] != "Spot", "a spot pool cannot have maxSurge")?;
     let allowed = u64::from(system)..=1000;
     let number = |field: &str| pool[field].as_u64().filter(|count| allowed.contains(count));
     require(number("count").is_some(), &format!("count must be {} to 1000", allowed.start()))?;

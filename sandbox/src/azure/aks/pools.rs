@@ -3,9 +3,9 @@
 use axum::http::StatusCode;
 use serde_json::Value;
 
-use super::{LATENCY, check_idle, check_preconditions, pool_settings, with_operation};
+use super::{LATENCY, check_idle, cluster_rules, pool_settings};
 use crate::azure::reply::{Fault, Outcome, Reply};
-use crate::azure::{Call, State, kind, operations};
+use crate::azure::{Call, State, compute, kind, operations};
 use crate::json::Json;
 
 pub(crate) fn pools_of<'a>(state: &'a State, cluster: &str) -> Vec<&'a Value> {
@@ -30,15 +30,17 @@ pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
         check_another_system_pool(call, state)?;
     }
     let (existed, location) = (before.is_some(), cluster["location"].text().to_owned());
+    cluster_rules::check_pool(state, cluster, &pool)?;
+    compute::check_quota(state, &location, std::slice::from_ref(&pool))?;
     state.put(pool.clone());
 
     let id = address.path.clone();
     let work = tokio::time::sleep(LATENCY);
-    let ticket = operations::begin(call.cloud, state, &address.parent, work, move |state, ()| {
+    let ticket = operations::begin(call, state, &address.parent, work, move |state, ()| {
         state.set_provisioning_state(&id, "Succeeded");
         Ok(())
     });
-    Ok(with_operation(Reply::written(existed, pool), call, &location, &ticket))
+    Ok(ticket.announce(Reply::written(existed, pool), call, &location))
 }
 
 pub(in crate::azure) fn delete(call: &Call<'_>, state: &mut State) -> Outcome {
@@ -51,18 +53,17 @@ pub(in crate::azure) fn delete(call: &Call<'_>, state: &mut State) -> Outcome {
     state.set_provisioning_state(&id, "Deleting");
 
     let work = tokio::time::sleep(LATENCY);
-    let ticket =
-        operations::begin(call.cloud, state, &call.address.parent, work, move |state, ()| {
-            state.remove(&id);
-            Ok(())
-        });
-    Ok(with_operation(Reply::empty(StatusCode::ACCEPTED), call, &location, &ticket))
+    let ticket = operations::begin(call, state, &call.address.parent, work, move |state, ()| {
+        state.remove(&id);
+        Ok(())
+    });
+    Ok(ticket.announce(Reply::empty(StatusCode::ACCEPTED), call, &location))
 }
 
 fn idle_cluster<'a>(call: &Call<'_>, state: &'a State) -> Result<&'a Value, Fault> {
     let address = &call.address;
     let pool = state.get(&address.path).unwrap_or(&Value::Null);
-    check_preconditions(call, &pool["properties"]["eTag"])?;
+    call.check_preconditions(&pool["properties"]["eTag"])?;
     check_idle(state, &address.parent)?;
     state.get(&address.parent).ok_or_else(|| Fault::no_resource(&address.parent))
 }
