@@ -54,3 +54,23 @@ fields:
     description: Why the role is granted.
     type: string
     path: properties.description
+  - name: condition
+    description: An expression that narrows the role.
+    type: string
+    path: properties.condition
+    sticky: true
+    compare: trimmed
+  - name: condition_version
+    description: The version of its language.
+    type: string
+    presence: optional_computed
+    path: properties.conditionVersion
+    one_of: ['1.0', '2.0']
+    follows: [condition]
+  - name: delegated_managed_identity_resource_id
+    description: The identity, for a grant across tenants.
+    type: string
+    path: properties.delegatedManagedIdentityResourceId
+    change: replace
+    compare: ignore_case
+    sticky: true

@@ -31,6 +31,14 @@ fields:
     description: Tags.
     type: map(string)
     path: tags
+  - name: isolation_scope
+    description: Lets only resources in its own region use it.
+    type: string
+    path: properties.isolationScope
+    sticky: true
+    one_of: [Regional]
+    compare: ignore_case
+    sent_as: { null_as: 'None' }
   - name: client_id
     description: What a workload signs in as.
     type: string

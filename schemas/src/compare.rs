@@ -1,9 +1,10 @@
 //! When two values mean the same, and what follows when they do not.
 
 use hullform_model::provider::Replacement;
-use hullform_model::{Path, PathStep, Value};
+use hullform_model::{Path, Value};
 use serde::Deserialize;
 
+use crate::spelling::date;
 use crate::{Change, Field, Fields};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -11,6 +12,7 @@ use crate::{Change, Field, Fields};
 pub enum Comparison {
     #[default]
     Exact,
+    /// In a collection it ignores order too, as case may have decided that.
     IgnoreCase,
     /// Ignores case and spaces: `East US` is `eastus`.
     Location,
@@ -18,6 +20,12 @@ pub enum Comparison {
     LastSegment,
     /// A list whose order means nothing.
     Unordered,
+    /// Ignores white space at either end.
+    Trimmed,
+    /// RFC 3339 times, in any zone.
+    Instant,
+    /// RFC 3339 times, of which only the date counts.
+    Date,
 }
 
 impl Comparison {
@@ -27,20 +35,28 @@ impl Comparison {
             return self.normalize(a) == self.normalize(b);
         }
         let (Some(a), Some(b)) = (a.items(), b.items()) else { return a == b };
-        let count = |items: &[Value], item| items.iter().filter(|other| *other == item).count();
+        let count = |items: &[Value], item| items.iter().filter(|o| self.holds(o, item)).count();
         a.len() == b.len()
             && match self {
-                Self::Unordered => a.iter().all(|item| count(a, item) == count(b, item)),
+                Self::Unordered | Self::IgnoreCase => {
+                    a.iter().all(|item| count(a, item) == count(b, item))
+                }
                 _ => a.iter().zip(b).all(|(a, b)| self.holds(a, b)),
             }
     }
 
-    pub(crate) fn normalize(self, text: &str) -> String {
+    /// The same for all texts that mean the same.
+    pub fn normalize(self, text: &str) -> String {
         match self {
             Self::Exact | Self::Unordered => text.to_owned(),
             Self::IgnoreCase => text.to_lowercase(),
             Self::Location => text.to_lowercase().replace(' ', ""),
             Self::LastSegment => text.rsplit('/').next().unwrap_or(text).to_lowercase(),
+            Self::Trimmed => text.trim().to_owned(),
+            Self::Instant => {
+                text.parse::<jiff::Timestamp>().map_or(text.to_owned(), |time| time.to_string())
+            }
+            Self::Date => date(text).to_owned(),
         }
     }
 }
@@ -51,11 +67,11 @@ impl Field {
         if !a.is_wholly_known() || !b.is_wholly_known() {
             false
         } else if self.is_block() {
-            let same_block = |(a, b): (&Value, &Value)| {
+            let same_block = |(index, a): (usize, &Value)| {
+                let b = self.counterpart(a, index, b);
                 self.fields.iter().all(|field| field.same(a.get(&field.name), b.get(&field.name)))
             };
-            a.children().count() == b.children().count()
-                && a.children().zip(b.children()).all(same_block)
+            a.children().count() == b.children().count() && a.children().enumerate().all(same_block)
         } else {
             (is_blank(a) && is_blank(b)) || self.compare.holds(a, b)
         }
@@ -73,13 +89,33 @@ impl Fields {
             if field.same(new, old) {
                 respelt.with(&field.name, old.clone())
             } else if field.is_block() {
-                let blocks = new.map_children(|step, block| match step {
-                    PathStep::Index(index) => field.fields.respell(block, old.item(index)),
-                    PathStep::Key(_) => block.clone(),
-                });
+                let blocks = field.map_paired(new, old, |new, old| field.fields.respell(new, old));
                 respelt.with(&field.name, blocks)
             } else {
                 respelt
+            }
+        })
+    }
+
+    /// `planned`, with whatever the server will choose anew left unknown.
+    pub fn forget_followers(&self, planned: &Value, prior: &Value, config: &Value) -> Value {
+        if prior.entries().is_none() {
+            return planned.clone();
+        }
+        let changes = |name: &String| {
+            self.get(name).is_some_and(|leader| !leader.same(planned.get(name), prior.get(name)))
+        };
+        self.iter().fold(planned.clone(), |value, field| {
+            let [new, old, written] = [planned, prior, config].map(|v| v.get(&field.name));
+            if !field.is_written(config) && field.follows.iter().any(changes) {
+                value.with(&field.name, Value::unknown(field.ty()))
+            } else if field.is_block() {
+                let forget = |new: &Value, old: &Value| {
+                    field.fields.forget_followers(new, old, field.counterpart(new, 0, written))
+                };
+                value.with(&field.name, field.map_paired(new, old, forget))
+            } else {
+                value
             }
         })
     }
@@ -100,6 +136,15 @@ impl Fields {
                 let left_to_server = block_is_new && field.is_computed() && new.is_unknown();
                 if !left_to_server && !field.same(old, new) {
                     found.push(Replacement::immutable(path));
+                }
+            } else if field.key.is_some() {
+                // Keyed blocks come and go in place.
+                for (index, new) in new.children().enumerate() {
+                    let (old, path) =
+                        (field.counterpart(new, index, old), path.clone().index(index));
+                    if !old.is_null() {
+                        field.fields.find_replacements(old, new, &path, found);
+                    }
                 }
             } else if field.is_block() {
                 for index in 0..old.children().count().max(new.children().count()) {

@@ -1,6 +1,8 @@
 //! From a server's document to a value.
 
+use hullform_model::schema::Presence;
 use hullform_model::{Json, Type, Value};
+use serde_json::json;
 
 use crate::compare::is_blank;
 use crate::{Field, Fields, Shape};
@@ -17,12 +19,13 @@ impl Fields {
 impl Field {
     pub(crate) fn decode(&self, document: &Json, like: &Value) -> Value {
         let json = self.path.as_ref().map(|path| path.get(document));
-        let block = |(index, json)| self.fields.from_json(json, like.item(index));
+        let block = |(json, like)| self.fields.from_json(json, like);
+        let is_off = |json| self.switch.as_ref().is_some_and(|switch| switch.get(json) != true);
         let blocks = |items: Vec<Value>| Value::list(self.fields.block().ty(), items);
         match (&self.shape, json) {
             _ if self.transient => Value::null(self.ty()),
             (Shape::Block, None) => {
-                let found = block((0, document));
+                let found = block((document, like.item(0)));
                 let absent = found == self.fields.from_json(&Json::Null, &Value::NULL);
                 blocks(if absent && like.item(0).entries().is_none() {
                     vec![]
@@ -30,14 +33,20 @@ impl Field {
                     vec![found]
                 })
             }
-            (Shape::Block, Some(Json::Null)) => blocks(vec![]),
-            (Shape::Block, Some(json)) => blocks(vec![block((0, json))]),
+            (Shape::Block, Some(json)) if json.is_null() || is_off(json) => blocks(vec![]),
+            (Shape::Block, Some(json)) => blocks(vec![block((json, like.item(0)))]),
             (Shape::Blocks, Some(json)) => {
-                blocks(json.as_array().into_iter().flatten().enumerate().map(block).collect())
+                blocks(self.pair(json, like).into_iter().map(block).collect())
             }
             (_, None) if like.is_wholly_known() && !like.is_null() => like.clone(),
             (_, None) => self.absent(),
-            (_, Some(json)) => self.decode_attribute(json, like),
+            (_, Some(json)) => match (&self.sent_as, &self.single_path) {
+                (Some(spelling), _) => self.decode_attribute(&spelling.read(json), like),
+                (_, Some(single)) if json[0].is_null() && single.get(document).is_string() => {
+                    self.decode_attribute(&json!([single.get(document)]), like)
+                }
+                _ => self.decode_attribute(json, like),
+            },
         }
     }
 
@@ -48,7 +57,7 @@ impl Field {
         if !like.is_null() && self.same(&found, like) {
             return like.clone();
         }
-        if is_blank(&found) && self.default.is_none() && !self.is_computed() {
+        if is_blank(&found) && self.default.is_none() && self.presence == Presence::Optional {
             return Value::null(self.ty());
         }
         let listed = self.one_of.iter().map(Value::string).find(|word| self.same(word, &found));

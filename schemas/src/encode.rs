@@ -5,7 +5,7 @@ use hullform_model::{Json, Type, Value};
 use serde_json::json;
 
 use crate::compare::is_blank;
-use crate::{Field, Fields, Shape};
+use crate::{Field, Fields, JsonPath, Shape, Spelling};
 
 impl Fields {
     /// The document for `value`, with its unknowns and marks in their places. Defaults are filled
@@ -32,16 +32,20 @@ impl Fields {
             match (&field.shape, &field.path) {
                 (Shape::Block, None) => field.fields.overlay(wanted.item(0), document),
                 (_, None) => {}
-                (Shape::Block, Some(path)) if is_blank(&wanted) => drop(path.remove(document)),
+                (Shape::Block, Some(path)) if is_blank(&wanted) => field.turn_off(path, document),
                 (Shape::Block, Some(path)) => {
-                    field.fields.overlay(wanted.item(0), path.entry(document));
+                    let object = path.entry(document);
+                    if let Some(switch) = &field.switch {
+                        *switch.entry(object) = true.into();
+                    }
+                    field.fields.overlay(wanted.item(0), object);
+                }
+                (Shape::Blocks, Some(_)) if field.key.is_some() && is_blank(&wanted) => {}
+                (Shape::Blocks, Some(path)) if field.key.is_some() => {
+                    field.upsert(&wanted, path.entry(document));
                 }
                 _ if field.same(&wanted, &field.decode(document, &wanted)) => {}
-                (_, Some(path)) => match field.encode(&wanted).to_json() {
-                    // A server may read a missing key as "keep", so clearing is spelt out.
-                    Json::Null => *path.entry(document) = cleared(&field.ty()),
-                    json => *path.entry(document) = json,
-                },
+                (_, Some(path)) => field.overwrite(path, &wanted, document),
             }
         }
     }
@@ -51,6 +55,9 @@ impl Fields {
             let written = field.or_default(value.get(&field.name));
             if written.is_null() || field.is_block() && is_blank(&written) {
                 return document;
+            }
+            if let (Some(single), Some([only])) = (&field.single_path, written.items()) {
+                return insert(document, &single.0, only.clone());
             }
             match (&field.path, &field.shape) {
                 (Some(path), _) => insert(document, &path.0, field.encode(&written)),
@@ -70,10 +77,55 @@ impl Field {
         written.is_null().then(|| self.default_value()).flatten().unwrap_or_else(|| written.clone())
     }
 
+    fn overwrite(&self, path: &JsonPath, wanted: &Value, document: &mut Json) {
+        if let Some(single) = &self.single_path {
+            single.remove(document);
+            if let Some([only]) = wanted.items() {
+                path.remove(document);
+                *single.entry(document) = only.to_json();
+                return;
+            }
+        }
+        // A server may read a missing key as "keep", so clearing is spelt out.
+        let json = match self.shape {
+            _ if wanted.is_null() => cleared(&self.ty()),
+            Shape::Block | Shape::Blocks => self.encode(wanted).to_json(),
+            Shape::Attribute(_) | Shape::Integer => wanted.to_json(),
+        };
+        let place = path.entry(document);
+        *place = match &self.sent_as {
+            Some(spelling) => spelling.write(json, place),
+            None => json,
+        };
+    }
+
+    /// Removes a block's object, or if it has a switch, leaves only that and its bools, all off.
+    fn turn_off(&self, path: &JsonPath, document: &mut Json) {
+        let Some(switch) = &self.switch else { return drop(path.remove(document)) };
+        if switch.get(path.get(document)) == true {
+            let bools = self.fields.iter().filter(|f| f.ty() == Type::Bool && f.sent_as.is_none());
+            let object = path.entry(document);
+            *object = Json::Null;
+            for place in bools.filter_map(|field| field.path.as_ref()).chain([switch]) {
+                *place.entry(object) = false.into();
+            }
+        }
+    }
+
     fn encode(&self, value: &Value) -> Value {
-        let document = |block| self.fields.to_document(block);
+        let document = |block| {
+            let switched = |on, switch: &JsonPath| insert(on, &switch.0, true.into());
+            self.switch.iter().fold(self.fields.to_document(block), switched)
+        };
+        let spelt = |spelling: &Spelling| {
+            Value::from_json(&spelling.write(value.to_json(), &Json::Null))
+                .marked(&value.deep_marks())
+        };
         match self.shape {
-            Shape::Attribute(_) | Shape::Integer => value.clone(),
+            Shape::Attribute(_) | Shape::Integer => match &self.sent_as {
+                Some(spelling) if value.is_wholly_known() => spelt(spelling),
+                _ => value.clone(),
+            },
             _ if value.is_unknown() => Value::unknown_marked(Type::Dynamic, value.marks()),
             Shape::Block => document(value.item(0)).marked(value.marks()),
             Shape::Blocks => Value::tuple(value.children().map(document)).marked(value.marks()),

@@ -1,14 +1,19 @@
 //! The description of one argument, attribute or nested block.
 
+use std::collections::BTreeMap;
+
 use hullform_model::schema::{Attribute, Block, NestedBlock, Presence};
 use hullform_model::{Json, Type, Value};
 use serde::Deserialize;
 
-use crate::{Comparison, JsonPath};
+use crate::{Comparison, JsonPath, Spelling, load};
+
+/// What a block that is not there is read as.
+pub(crate) static NOTHING: Value = Value::NULL;
 
 /// The contents of a resource or of a nested block.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
+#[serde(try_from = "Vec<Json>")]
 pub struct Fields(pub Vec<Field>);
 
 #[derive(Clone, Debug, Deserialize)]
@@ -41,6 +46,32 @@ pub struct Field {
     pub compare: Comparison,
     #[serde(default)]
     pub fields: Fields,
+    pub sent_as: Option<Spelling>,
+    /// Where a list's only item goes instead.
+    pub single_path: Option<JsonPath>,
+    /// The bool inside a block's object that says whether the block is there.
+    pub switch: Option<JsonPath>,
+    /// The field by which `blocks` are told apart.
+    pub key: Option<String>,
+    /// Others add `blocks` of their own, which are no drift.
+    #[serde(default)]
+    pub shared: bool,
+    /// Until it is first written, it is not sent, and whatever the server has is kept.
+    #[serde(default)]
+    pub sticky: bool,
+    /// What removing an `optional_computed` argument sets it to. With none, it keeps its value.
+    pub reset: Option<Json>,
+    /// The server chooses this anew when one of these neighbours changes.
+    #[serde(default)]
+    pub follows: Vec<String>,
+    /// Neighbours that cannot be written together with it.
+    #[serde(default)]
+    pub conflicts: Vec<String>,
+    /// Its name in an earlier version of Terraform's provider.
+    pub formerly: Option<String>,
+    /// Arguments that a block no longer has, each with what to do instead.
+    #[serde(default)]
+    pub retired: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -86,9 +117,27 @@ impl Fields {
         self.iter().find(|field| field.name == name)
     }
 
+    /// Just the field of this name.
+    pub fn only(&self, name: &str) -> Self {
+        Self(self.get(name).into_iter().cloned().collect())
+    }
+
+    /// These fields, less those of the given names at any depth.
+    pub fn without(&self, names: &[&str]) -> Self {
+        let kept = self.iter().filter(|field| !names.contains(&field.name.as_str()));
+        Self(
+            kept.map(|field| Field { fields: field.fields.without(names), ..field.clone() })
+                .collect(),
+        )
+    }
+
     /// The schema that the engine checks a configuration against.
     pub fn block(&self) -> Block {
-        self.iter().fold(Block::new(), |block, field| match field.nested_block() {
+        let renamed = self.iter().filter_map(|field| {
+            Some((field.formerly.clone()?, format!("it is now called `{}`", field.name)))
+        });
+        let block = Block { renamed: renamed.collect(), ..Block::new() };
+        self.iter().fold(block, |block, field| match field.nested_block() {
             Some(nested) => block.block(&field.name, nested),
             None => block.attribute(&field.name, field.attribute()),
         })
@@ -119,7 +168,7 @@ impl Field {
 
     fn attribute(&self) -> Attribute {
         Attribute {
-            default: self.default_value(),
+            default: self.default_value().filter(|_| !self.is_computed()),
             sensitive: self.sensitive,
             transient: self.transient,
             ..Attribute::new(self.ty(), self.presence)
@@ -128,17 +177,34 @@ impl Field {
 
     /// A block that nobody may write is an attribute to the engine.
     fn nested_block(&self) -> Option<NestedBlock> {
-        let nested = match self.shape {
+        let mut nested = match self.shape {
             Shape::Block => NestedBlock::at_most_one(self.fields.block()),
             Shape::Blocks => NestedBlock::list(self.fields.block()),
             Shape::Attribute(_) | Shape::Integer => return None,
         };
+        nested.block.renamed.extend(self.retired.clone());
         match self.presence {
             Presence::Required => Some(nested.required()),
             Presence::Optional => Some(nested),
             Presence::OptionalComputed => Some(nested.computed()),
             Presence::Computed => None,
         }
+    }
+}
+
+impl TryFrom<Vec<Json>> for Fields {
+    type Error = String;
+
+    fn try_from(entries: Vec<Json>) -> Result<Self, String> {
+        let mut fields = Vec::new();
+        for entry in &entries {
+            let named = |error| format!("field {}: {error}", entry["name"]);
+            match entry.get("include") {
+                Some(_) => fields.extend(load::included(entry)?.0),
+                None => fields.push(Field::deserialize(entry).map_err(named)?),
+            }
+        }
+        Ok(Self(fields))
     }
 }
 

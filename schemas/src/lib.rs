@@ -9,10 +9,14 @@ mod decode;
 mod encode;
 mod field;
 mod json_path;
+mod keyed;
 pub mod kinds;
 mod load;
+mod spelling;
 mod validate;
+mod written;
 
 pub use compare::Comparison;
 pub use field::{Change, Field, Fields, Shape};
 pub use json_path::JsonPath;
+pub use spelling::Spelling;

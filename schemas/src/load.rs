@@ -2,17 +2,44 @@
 
 use std::collections::BTreeMap;
 
-use hullform_model::Diagnostic;
-use include_dir::Dir;
+use hullform_model::{Diagnostic, Json};
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+
+use crate::{Fields, JsonPath};
+
+static SHARED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/azure/shared");
+
+/// An entry among fields that stands for those of a shared file.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Include {
+    include: String,
+    /// Put before each of their paths.
+    #[serde(default)]
+    under: JsonPath,
+}
+
+pub(crate) fn included(entry: &Json) -> Result<Fields, String> {
+    let Include { include, under } = Include::deserialize(entry).map_err(|e| e.to_string())?;
+    let name = format!("{include}.yaml");
+    let file = SHARED.get_file(&name).ok_or_else(|| format!("there is no shared {name}"))?;
+    let mut fields: Fields =
+        serde_saphyr::from_slice(file.contents()).map_err(|error| format!("{name}: {error}"))?;
+    for path in fields.0.iter_mut().filter_map(|field| field.path.as_mut()) {
+        path.0.splice(..0, under.0.iter().cloned());
+    }
+    Ok(fields)
+}
 
 /// Every `*.yaml` file of `folder`, by its name without the extension.
 pub(crate) fn folder<T: DeserializeOwned>(
     folder: &Dir<'_>,
 ) -> Result<BTreeMap<String, T>, Diagnostic> {
-    let files = folder
-        .files()
-        .filter_map(|file| Some((file.path().to_str()?.strip_suffix(".yaml")?, file.contents())));
+    let files = folder.files().filter_map(|file| {
+        Some((file.path().file_name()?.to_str()?.strip_suffix(".yaml")?, file.contents()))
+    });
     files
         .map(|(name, text)| match serde_saphyr::from_slice(text) {
             Ok(parsed) => Ok((name.to_owned(), parsed)),

@@ -3,7 +3,8 @@
 use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 use regex::Regex;
 
-use crate::{Field, Fields, Shape};
+use crate::compare::is_blank;
+use crate::{Comparison, Field, Fields, Shape};
 
 impl Fields {
     /// Every problem in the known parts of `config`.
@@ -19,7 +20,7 @@ impl Fields {
             let texts =
                 value.as_str().into_iter().chain(value.children().filter_map(Value::as_str));
             let found = texts.filter_map(|text| field.check_text(text));
-            let found = found.chain(field.check_size(value));
+            let found = found.chain(field.check_size(value)).chain(field.check_conflicts(block));
             problems.extend(found.map(|problem| problem.path(path.clone())));
             for (index, nested) in value.children().enumerate() {
                 field.fields.check(nested, &path.clone().index(index), problems);
@@ -35,6 +36,10 @@ impl Field {
         if !self.one_of.is_empty() && !self.one_of.iter().any(is_text) {
             let rule = format!("be one of `{}`", self.one_of.join("`, `"));
             return Some(self.must(&rule).suggest(text, &self.one_of));
+        }
+        let is_time = matches!(self.compare, Comparison::Instant | Comparison::Date);
+        if is_time && text.parse::<jiff::Timestamp>().is_err() {
+            return Some(self.must("be a time such as `2030-01-31T00:00:00Z`"));
         }
         let pattern = self.pattern.as_ref()?;
         match Regex::new(&format!("^(?:{pattern})$")) {
@@ -56,6 +61,13 @@ impl Field {
         let low = self.min.filter(|min| size < *min as f64).map(|min| ("least", min));
         let high = self.max.filter(|max| size > *max as f64).map(|max| ("most", max));
         low.or(high).map(|(side, bound)| self.must(&format!("{verb} at {side} {bound}{unit}")))
+    }
+
+    fn check_conflicts(&self, block: &Value) -> Option<Diagnostic> {
+        let is_set = |name: &&String| !block.get(name).is_unknown() && !is_blank(block.get(name));
+        let other = self.conflicts.iter().find(is_set).filter(|_| is_set(&&self.name))?;
+        let detail = format!("`{}` and `{other}` cannot both be set.", self.name);
+        Some(Diagnostic::error("invalid combination of arguments").detail(detail))
     }
 
     fn must(&self, rule: &str) -> Diagnostic {

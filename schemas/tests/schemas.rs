@@ -100,14 +100,25 @@ fn the_embedded_files_are_sound() {
             assert!(field.default.is_none() || field.presence == Presence::Optional, "{name}");
             assert_eq!(field.is_block(), !field.fields.0.is_empty(), "{name}");
             field.pattern.iter().for_each(|pattern| drop(regex::Regex::new(pattern).unwrap()));
+            assert_eq!(field.reset.is_some(), field.reset_value().is_some(), "{name}");
+            assert!(
+                field.reset.is_none() || field.presence == Presence::OptionalComputed,
+                "{name}"
+            );
+            for neighbour in field.follows.iter().chain(&field.conflicts) {
+                assert!(fields.get(neighbour).is_some(), "{name}: {neighbour}");
+            }
+            assert!(field.key.iter().all(|key| field.fields.get(key).is_some()), "{name}");
             check(&field.fields);
         }
     }
     kinds::load().unwrap().values().for_each(|kind| check(&kind.fields));
-    for ty in azure::load().unwrap().values() {
+    let resources = azure::load().unwrap();
+    azure::data_sources(&resources).unwrap();
+    for ty in resources.values() {
         check(&ty.fields);
         for name in ty.lock.iter().chain(&ty.aliases).chain(&ty.lookup) {
-            assert!(name == "id" || ty.fields.get(name).is_some(), "{name}");
+            assert!(name == "id" || name == "parent" || ty.fields.get(name).is_some(), "{name}");
         }
     }
 }

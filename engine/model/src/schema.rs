@@ -25,6 +25,8 @@ pub struct ResourceSchema {
 pub struct Block {
     pub attributes: BTreeMap<String, Attribute>,
     pub blocks: BTreeMap<String, NestedBlock>,
+    /// Names from earlier versions of a provider, each with what to write instead.
+    pub renamed: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,58 +1,97 @@
-//! The resource types: each a schema file, and perhaps some quirks.
+//! The resource types and data sources: each a schema file, and perhaps some quirks.
 
 use std::collections::BTreeMap;
 
 use hullform_model::provider::Object;
-use hullform_model::schema::{Attribute, Block};
-use hullform_model::{Diagnostic, Diagnostics, Json, Type, Value};
+use hullform_model::schema::{Attribute, Block, ProviderSchema};
+use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 use hullform_schemas::azure::{self, AzureType};
-use serde_json::json;
 
 use crate::arm::{Arm, Result, Route, provisioning_state};
 use crate::id::{ResourceId, Template};
+use crate::notes::Notes;
 use crate::quirks::{self, Quirks};
 use crate::timeouts;
 
-/// The key in [`Object::private`] of the provisioning state that was last seen.
-pub(crate) const STATE: &str = "provisioning_state";
-
-pub(crate) struct Catalog(BTreeMap<String, ResourceType>);
+pub(crate) struct Catalog {
+    resources: BTreeMap<String, ResourceType>,
+    data_sources: BTreeMap<String, ResourceType>,
+}
 
 pub(crate) struct ResourceType {
     pub name: String,
     pub file: AzureType,
+    pub block: Block,
     pub quirks: &'static dyn Quirks,
 }
 
 impl Catalog {
     pub(crate) fn load() -> Result<Self, Diagnostic> {
-        let types = azure::load()?.into_iter().map(|(name, file)| {
-            (name.clone(), ResourceType { quirks: quirks::of(&name), name, file })
-        });
-        Ok(Self(types.collect()))
+        let resources = azure::load()?;
+        let data_sources = azure::data_sources(&resources)?;
+        let complete = |files: BTreeMap<String, AzureType>, actions| {
+            let entry =
+                |(name, file): (String, _)| (name.clone(), ResourceType::new(name, file, actions));
+            files.into_iter().map(entry).collect()
+        };
+        Ok(Self {
+            resources: complete(resources, &timeouts::ALL_ACTIONS[..]),
+            data_sources: complete(data_sources, &["read"]),
+        })
     }
 
-    pub(crate) fn types(&self) -> impl Iterator<Item = &ResourceType> {
-        self.0.values()
+    /// The types whose names start with the provider's.
+    pub(crate) fn schema(&self, provider: &str, config: Block) -> ProviderSchema {
+        let served = |mode| {
+            let types = self.types(mode).values().filter(|ty| ty.name.starts_with(provider));
+            types.map(|ty| (ty.name.clone(), ty.block.clone().into())).collect()
+        };
+        ProviderSchema {
+            config,
+            resources: served(Mode::Managed),
+            data_sources: served(Mode::Data),
+        }
     }
 
-    pub(crate) fn get(&self, name: &str) -> Result<&ResourceType, Diagnostic> {
-        self.0.get(name).ok_or_else(|| {
+    pub(crate) fn get(&self, mode: Mode, name: &str) -> Result<&ResourceType, Diagnostic> {
+        self.types(mode).get(name).ok_or_else(|| {
             Diagnostic::error("unknown resource type").detail(format!("`{name}` is none."))
         })
+    }
+
+    pub(crate) fn validate(&self, mode: Mode, name: &str, config: &Value) -> Diagnostics {
+        match self.get(mode, name) {
+            Ok(ty) if mode == Mode::Managed => ty.validate(config),
+            Ok(ty) => ty.validate_fields(config),
+            Err(problem) => problem.into(),
+        }
+    }
+
+    fn types(&self, mode: Mode) -> &BTreeMap<String, ResourceType> {
+        match mode {
+            Mode::Managed => &self.resources,
+            Mode::Data => &self.data_sources,
+        }
     }
 }
 
 impl ResourceType {
-    pub(crate) fn block(&self) -> Block {
-        let block = self.file.fields.block().attribute("id", Attribute::computed(Type::String));
-        block.block(timeouts::BLOCK, timeouts::block(&timeouts::ALL_ACTIONS))
+    fn new(name: String, file: AzureType, actions: &[&str]) -> Self {
+        let block = file.fields.block().attribute("id", Attribute::computed(Type::String));
+        let mut block = block.block(timeouts::BLOCK, timeouts::block(actions));
+        block.renamed.extend(file.retired.clone());
+        Self { quirks: quirks::of(&name), name, file, block }
     }
 
     pub(crate) fn validate(&self, config: &Value) -> Diagnostics {
+        let mut problems = self.validate_fields(config);
+        problems.extend(self.quirks.validate(config));
+        problems
+    }
+
+    fn validate_fields(&self, config: &Value) -> Diagnostics {
         let mut problems = self.file.fields.validate(config);
         problems.extend(timeouts::validate(config));
-        problems.extend(self.quirks.validate(config));
         problems
     }
 
@@ -63,45 +102,66 @@ impl ResourceType {
     /// Checks that `text` is an ID of this type, and spells it as a create would have.
     pub(crate) fn parse_id(&self, text: &str) -> Result<ResourceId, Diagnostic> {
         let arguments = ResourceId::parse(text).ok().and_then(|id| self.template().arguments(&id));
-        let arguments = arguments.ok_or_else(|| {
-            Diagnostic::error("invalid Azure ID")
-                .detail(format!("{text:?} is not the ID of an `{}`.", self.name))
-                .hint(format!("the form is {}", self.file.id))
-        })?;
-        self.template().render(None, &arguments)
+        self.template().render(None, &arguments.ok_or_else(|| self.invalid_id(text))?)
+    }
+
+    pub(crate) fn invalid_id(&self, text: &str) -> Diagnostic {
+        Diagnostic::error("invalid Azure ID")
+            .detail(format!("{text:?} is not the ID of an `{}`.", self.name))
+            .hint(format!("the form is {}", self.file.id))
     }
 
     pub(crate) fn at(&self, id: ResourceId) -> Route {
         Route { id, api_version: self.file.api_version.clone() }
     }
 
-    pub(crate) fn route_of(&self, object: &Object) -> Result<Route, Diagnostic> {
-        Ok(self.at(ResourceId::parse(object.value.get("id").as_str().unwrap_or_default())?))
+    /// Where the object `value` is, or will be.
+    pub(crate) fn route(
+        &self,
+        subscription_id: Option<&str>,
+        value: &Value,
+    ) -> Result<Route, Diagnostic> {
+        let id = match value.get("id").as_str() {
+            Some(id) => ResourceId::parse(id)?,
+            None => self.quirks.id(self, subscription_id, value)?,
+        };
+        Ok(Route { id, api_version: self.quirks.api_version(self, value) })
     }
 
     /// The locks that a write to the object `value` takes.
-    pub(crate) fn locks(&self, value: &Value) -> Vec<String> {
-        let names = self.file.lock.iter().filter_map(|attribute| value.get(attribute).as_str());
-        names.map(str::to_lowercase).collect()
+    pub(crate) fn locks(&self, id: Option<&ResourceId>, value: &Value) -> Vec<String> {
+        let named = match self.file.lock.as_deref() {
+            Some("id") => id.map(ResourceId::identity),
+            Some("parent") => id.and_then(ResourceId::parent).map(|parent| parent.identity()),
+            Some(attribute) => value.get(attribute).as_str().map(str::to_lowercase),
+            None => None,
+        };
+        named.into_iter().chain(self.quirks.locks(id, value)).collect()
     }
 
-    /// The object as it is now, spelt as `like`.
+    /// The object as it is now, spelt as `like` and with its notes.
     pub(crate) async fn read(
         &self,
         arm: &Arm,
         route: &Route,
-        like: &Value,
+        like: &Object,
     ) -> Result<Option<Object>> {
-        let Some(document) = arm.get(route).await? else { return Ok(None) };
-        let private = provisioning_state(&document).map_or(Json::Null, |s| json!({ STATE: s }));
-        let like = self.with_id_arguments(like, &route.id);
-        let value = self.quirks.describe(arm, self, &route.id, document, &like).await?;
-        let limits = match like.get(timeouts::BLOCK) {
-            limits if limits.is_null() => timeouts::block(&timeouts::ALL_ACTIONS).collect([]),
+        let Some(document) = self.quirks.fetch(arm, route).await? else { return Ok(None) };
+        arm.principals.note(&document);
+        let state = provisioning_state(&document).map(str::to_owned);
+        let spelling = self.with_id_arguments(&like.value, &route.id);
+        let value = self.quirks.describe(arm, self, route, document, &spelling).await?;
+        let limits = match like.value.get(timeouts::BLOCK) {
+            limits if limits.is_null() => self.block.empty().get(timeouts::BLOCK).clone(),
             limits => limits.clone(),
         };
-        let value = value.with("id", route.id.as_str()).with(timeouts::BLOCK, limits);
-        Ok(Some(Object { value, private, identity: Some(route.id.identity()), target: None }))
+        let id = value.get("id").as_str().unwrap_or(route.id.as_str()).to_owned();
+        let object = Object {
+            value: value.with("id", id).with(timeouts::BLOCK, limits),
+            identity: self.quirks.identity(&route.id),
+            ..like.clone()
+        };
+        Ok(Some(Notes::amend(object, |notes| notes.provisioning_state = state)))
     }
 
     /// Adds what only the ID says, for an object that is being imported.
@@ -111,4 +171,8 @@ impl ResourceType {
         let entries = arguments.entries().into_iter().flatten().chain(written);
         Value::object(entries.map(|(name, value)| (name, value.clone())))
     }
+}
+
+pub(crate) fn not_found(route: &Route) -> Diagnostic {
+    Diagnostic::error("resource not found").detail(format!("Azure has no {}.", route.id))
 }

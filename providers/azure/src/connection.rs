@@ -8,7 +8,8 @@ use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect};
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::arm::Arm;
+use crate::arm::{Arm, Pace};
+use crate::principals::Principals;
 use crate::settings::{Cloud, Endpoints, Settings};
 use crate::sign_in::Tokens;
 
@@ -58,6 +59,8 @@ impl Connection {
             endpoint: endpoints.resource_manager,
             http,
             subscription_id,
+            pace: Pace::default(),
+            principals: Principals::default(),
         })
     }
 

@@ -30,6 +30,15 @@ impl ResourceId {
         self.0.to_lowercase()
     }
 
+    pub(crate) fn name(&self) -> &str {
+        last_segment(&self.0)
+    }
+
+    /// This ID without its last name and that name's collection.
+    pub(crate) fn parent(&self) -> Option<Self> {
+        Self::parse(self.0.rsplitn(3, '/').nth(2)?).ok()
+    }
+
     /// The name that follows `collection`, such as `resourceGroups`.
     pub(crate) fn name_in(&self, collection: &str) -> Option<&str> {
         let names = self.segments().skip(1).step_by(2);
@@ -42,6 +51,10 @@ impl fmt::Display for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+pub(crate) fn last_segment(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
 }
 
 fn is_segment(text: &str) -> bool {

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use hullform_model::provider::{Applied, ApplyRequest, Object, Operation, StepContext};
 use hullform_model::{Diagnostic, InstanceAddress, Json, PathStep, Value};
-use hullform_schemas::JsonPath;
+use hullform_schemas::Fields;
 use serde_json::json;
 
 use crate::arm::{Arm, ArmError, Backoff, Payload, Progress, Result, Route, provisioning_state};
 use crate::catalog::ResourceType;
+use crate::document::{self, merge, writable};
 use crate::id::ResourceId;
+use crate::notes::Notes;
 use crate::settings::Features;
 use crate::timeouts;
 
@@ -17,8 +19,8 @@ use crate::timeouts;
 const ABSENT: &str = "absent";
 /// Reads can lag behind a write. This many pauses come to about a minute and a half.
 const READ_BACK_PAUSES: u32 = 16;
-const ETAGS: [&str; 3] = ["etag", "eTag", "properties.eTag"];
-const READ_ONLY: [&str; 5] = ["id", "name", "type", "systemData", "properties.provisioningState"];
+/// About five minutes, for Azure to notice that the last user of something has gone.
+const IN_USE_PAUSES: u32 = 38;
 
 pub(crate) struct Job<'a> {
     pub arm: &'a Arm,
@@ -27,6 +29,11 @@ pub(crate) struct Job<'a> {
     pub context: &'a dyn StepContext,
     pub address: &'a InstanceAddress,
     pub route: Route,
+    pub prior: Option<&'a Object>,
+    /// The type's fields, less those that this object leaves to Azure.
+    pub fields: Fields,
+    /// The names of the arguments that the user wrote.
+    pub written: Json,
 }
 
 impl Job<'_> {
@@ -38,7 +45,7 @@ impl Job<'_> {
             }
             Operation::Update { config, planned, .. } => {
                 self.limit(config, "update", quirks.update(self, config)).await?;
-                self.read_back(&planned.value).await
+                Ok(Applied::Written(self.read_back(config, &planned.value).await?))
             }
             Operation::Delete { prior } => {
                 self.limit(&prior.value, "delete", quirks.delete(self)).await?;
@@ -53,13 +60,18 @@ impl Job<'_> {
         planned: &Value,
         resume: Option<&Json>,
     ) -> Result<Applied> {
-        let exists = self.limit(config, "create", self.claim(resume)).await?;
         let quirks = self.ty.quirks;
+        if !quirks.takes_its_name() {
+            self.limit(config, "create", quirks.create(self, config)).await?;
+            return Ok(Applied::Written(self.read_back(config, planned).await?));
+        }
+        let exists = self.limit(config, "create", self.claim(&self.route, resume)).await?;
         let write = if exists { quirks.update(self, config) } else { quirks.create(self, config) };
         let Err(error) = self.limit(config, "create", write).await else {
-            return self.read_back(planned).await;
+            return Ok(Applied::Written(self.read_back(config, planned).await?));
         };
-        match timeouts::reading(config, self.ty.read(self.arm, &self.route, planned)).await {
+        let like = self.noted(planned);
+        match timeouts::reading(config, self.ty.read(self.arm, &self.route, &like)).await {
             Ok(Some(object)) => Ok(Applied::Partial(object, error.into())),
             Ok(None) if error.is_rejection() => {
                 // Whatever takes this name from now on is not ours.
@@ -72,25 +84,40 @@ impl Job<'_> {
 
     /// Makes sure that the ID is ours to write, since a PUT would take over anything that has it.
     /// Says whether an earlier run of this step has made the resource already.
-    async fn claim(&self, resume: Option<&Json>) -> Result<bool> {
-        let identity = self.route.id.identity();
-        let mut found = self.arm.get(&self.route).await?;
+    pub(crate) async fn claim(&self, route: &Route, resume: Option<&Json>) -> Result<bool> {
+        let identity = route.id.identity();
+        let mut found = self.ty.quirks.fetch(self.arm, route).await?;
         let state = found.as_ref().and_then(provisioning_state);
         if state.is_some_and(|state| state.eq_ignore_ascii_case("deleting")) {
-            found = self.arm.settled(&self.route, self.context).await?;
+            found = self.arm.settled(route, self.context).await?;
         }
         if found.is_none() {
             self.context.checkpoint(json!({ ABSENT: identity })).await?;
             Ok(false)
         } else if resume.is_some_and(|note| note[ABSENT] == identity) {
             Ok(true)
+        } else if identity == self.route.id.identity() {
+            Err(self.in_use(&route.id).into())
         } else {
-            Err(self.in_use(&self.route.id).into())
+            let detail = format!("This change needs {}, which exists and is not ours.", route.id);
+            Err(Diagnostic::error("name is in use")
+                .detail(detail)
+                .hint("choose another name")
+                .into())
         }
     }
 
     pub(crate) fn in_use(&self, id: &ResourceId) -> Diagnostic {
-        let (to, quoted) = (self.address, id.as_str());
+        let (to, quoted) = (
+            self.address,
+            match self.route.api_version.as_str() {
+                // A type that has no API version of its own is told one with the ID.
+                version if self.ty.file.api_version.is_empty() => {
+                    format!("{id}?api-version={version}")
+                }
+                _ => id.to_string(),
+            },
+        );
         Diagnostic::error("resource already exists")
             .detail(format!("{id} exists in Azure but not in the state."))
             .hint(format!("to manage it, add:\n\nimport {{\n  to = {to}\n  id = {quoted:?}\n}}"))
@@ -99,13 +126,25 @@ impl Job<'_> {
     /// The document that creates what `config` describes.
     pub(crate) fn new_document(&self, config: &Value) -> Json {
         let mut document = self.ty.file.base.clone();
-        merge(&mut document, self.ty.file.fields.to_json(config));
+        merge(&mut document, self.fields.to_json(config));
         document
     }
 
+    /// Changes Azure's `document` to say what `config` says.
+    pub(crate) fn overlay(&self, config: &Value, document: &mut Json) {
+        if let Some(prior) = self.prior {
+            self.fields.remove_dropped(&prior.value, config, document);
+        }
+        self.fields.overlay(config, document);
+    }
+
     pub(crate) async fn put_new(&self, document: &Json) -> Result<()> {
+        self.put_new_at(&self.route, document).await
+    }
+
+    pub(crate) async fn put_new_at(&self, route: &Route, document: &Json) -> Result<()> {
         let payload = Payload { document, etag: None };
-        self.in_turn(|| self.arm.put(&self.route, payload, self.context)).await
+        self.in_turn(|| self.arm.put(route, payload, self.context)).await
     }
 
     /// Edits a fresh copy of the resource, so that all that we do not manage survives. Nothing is
@@ -120,24 +159,45 @@ impl Job<'_> {
                 self.arm.settled(route, self.context).await?.ok_or_else(|| vanished(route))?;
             let mut edited = live.clone();
             edit(&mut edited);
-            let document = writable(edited);
-            if document == writable(live.clone())
-                && Progress::of_resource(&live) != Progress::Failed
-            {
-                return Ok(());
+            let (old, new) = (writable(live.clone()), writable(edited));
+            match Progress::of_resource(&live) == Progress::Failed {
+                false if old == new => Ok(()),
+                false if self.ty.file.patch => {
+                    self.arm.patch(route, &document::patch(&old, &new), self.context).await
+                }
+                _ => {
+                    let payload = Payload { document: &new, etag: document::etag(&live) };
+                    self.arm.put(route, payload, self.context).await
+                }
             }
-            let etag = ETAGS.iter().find_map(|path| JsonPath::from(*path).get(&live).as_str());
-            self.arm.put(route, Payload { document: &document, etag }, self.context).await
         })
         .await
     }
 
     pub(crate) async fn delete(&self) -> Result<()> {
-        self.in_turn(|| self.arm.delete(&self.route, self.context)).await
+        let mut backoff = Backoff::limited(IN_USE_PAUSES);
+        loop {
+            match self.delete_at(&self.route).await {
+                Err(error) if self.ty.file.in_use.iter().any(|code| error.has_code(code)) => {
+                    self.context.progress("waiting for Azure to see that it is no longer in use");
+                    if !backoff.pause().await {
+                        return Err(error);
+                    }
+                }
+                done => return done,
+            }
+        }
+    }
+
+    pub(crate) async fn delete_at(&self, route: &Route) -> Result<()> {
+        self.in_turn(|| self.arm.delete(route, self.context)).await
     }
 
     /// Repeats `write` for as long as other operations get in its way.
-    async fn in_turn<F: Future<Output = Result<()>>>(&self, write: impl Fn() -> F) -> Result<()> {
+    pub(crate) async fn in_turn<T, F: Future<Output = Result<T>>>(
+        &self,
+        write: impl Fn() -> F,
+    ) -> Result<T> {
         let mut backoff = Backoff::new();
         loop {
             match write().await {
@@ -152,11 +212,12 @@ impl Job<'_> {
     }
 
     /// A write's own reply lacks what Azure fills in late.
-    async fn read_back(&self, planned: &Value) -> Result<Applied> {
+    pub(crate) async fn read_back(&self, config: &Value, planned: &Value) -> Result<Object> {
+        let like = self.noted(planned);
         let read = async {
             let mut backoff = Backoff::limited(READ_BACK_PAUSES);
             loop {
-                if let Some(object) = self.ty.read(self.arm, &self.route, planned).await? {
+                if let Some(object) = self.ty.read(self.arm, &self.route, &like).await? {
                     return Ok(object);
                 }
                 self.context.progress("waiting for Azure to show it");
@@ -165,11 +226,15 @@ impl Job<'_> {
                 }
             }
         };
-        let object = timeouts::reading(planned, read).await?;
-        Ok(Applied::Written(Object { value: fulfil(planned, &object.value), ..object }))
+        let object = timeouts::reading(config, read).await?;
+        Ok(Object { value: fulfil(planned, &object.value), ..object })
     }
 
-    async fn limit<T>(
+    fn noted(&self, planned: &Value) -> Object {
+        Notes::amend(planned.clone().into(), |notes| notes.written = self.written.clone())
+    }
+
+    pub(crate) async fn limit<T>(
         &self,
         value: &Value,
         action: &str,
@@ -196,31 +261,5 @@ fn fulfil(planned: &Value, found: &Value) -> Value {
             PathStep::Key(key) => fulfil(part, found.get(&key)),
             PathStep::Index(index) => fulfil(part, found.item(index)),
         }),
-    }
-}
-
-fn merge(document: &mut Json, added: Json) {
-    match (document, added) {
-        (Json::Object(entries), Json::Object(added)) => {
-            for (key, value) in added {
-                merge(entries.entry(key).or_insert(Json::Null), value);
-            }
-        }
-        (document, added) => *document = added,
-    }
-}
-
-fn writable(mut document: Json) -> Json {
-    for path in READ_ONLY.into_iter().chain(ETAGS) {
-        JsonPath::from(path).remove(&mut document);
-    }
-    drop_nulls(&mut document);
-    document
-}
-
-fn drop_nulls(json: &mut Json) {
-    if let Json::Object(entries) = json {
-        entries.retain(|_, value| !value.is_null());
-        entries.values_mut().for_each(drop_nulls);
     }
 }

@@ -6,7 +6,7 @@ use hullform_model::{Json, Value};
 use serde_json::json;
 
 use crate::arm::{Arm, ArmError, Result, Route};
-use crate::data::text;
+use crate::quirks::text;
 
 /// The application that every AKS API server accepts Entra tokens for.
 const AKS_SCOPE: &str = "6dae42f8-4368-4678-94ff-3960e28e3630/.default";
@@ -74,8 +74,10 @@ impl Kubeconfig {
             ("client_certificate", "/users/0/user/client-certificate-data"),
             ("client_key", "/users/0/user/client-key-data"),
         ];
-        let parts =
-            Value::object(pointers.map(|(name, at)| (name, text(self.document.pointer(at)))));
+        let parts = Value::object(
+            pointers
+                .map(|(name, at)| (name, text(self.document.pointer(at).unwrap_or(&Json::Null)))),
+        );
         Value::list(parts.ty(), [parts])
     }
 }

@@ -1,16 +1,19 @@
-//! The `azurerm` provider: one Resource Manager client, driven by the files in `schemas/azure`.
+//! The `azurerm` and `azapi` providers: one Resource Manager client, driven by the files in `schemas/azure`.
 //!
 //! `arm` speaks the protocol and knows no resource type. `plan` and `job` treat every type alike,
 //! and `quirks` holds what a schema file cannot say. Only `arm` and `sign_in` do I/O.
 
 mod arm;
+mod azapi;
 mod catalog;
 mod connection;
-mod data;
+mod document;
 mod id;
 mod job;
 mod kubeconfig;
+mod notes;
 mod plan;
+mod principals;
 mod provider;
 mod quirks;
 mod session;
@@ -18,5 +21,6 @@ mod settings;
 mod sign_in;
 mod timeouts;
 
+pub use azapi::Azapi;
 pub use provider::Azure;
 pub use settings::Pinned;

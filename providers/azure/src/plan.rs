@@ -2,9 +2,11 @@
 
 use hullform_model::provider::{Object, PlanRequest, Planned};
 use hullform_model::{Diagnostics, Value};
+use hullform_schemas::Change;
 
 use crate::arm::Progress;
-use crate::catalog::{ResourceType, STATE};
+use crate::catalog::ResourceType;
+use crate::notes::Notes;
 
 pub(crate) fn plan(
     ty: &ResourceType,
@@ -13,37 +15,41 @@ pub(crate) fn plan(
 ) -> Result<Planned, Diagnostics> {
     // Values that were unknown when the configuration was validated may be known now.
     ty.validate(request.config).into_result(())?;
+    let notes = request.prior.map(Notes::of).unwrap_or_default();
+    let config = &ty.file.fields.with_resets(request.config, &notes.written);
     let mut planned = match request.prior {
-        Some(prior) => plan_update(ty, prior, request.proposed),
+        Some(prior) => plan_update(ty, prior, &notes, config),
         None => Planned::from(request.proposed.clone()),
     };
-    ty.quirks.plan(request, &mut planned)?;
+    ty.quirks.plan(PlanRequest { config, ..request }, &mut planned)?;
 
-    planned.identity = match planned.value.get("id").as_str() {
-        Some(id) => Some(id.to_lowercase()),
-        None => ty.template().render(subscription_id, &planned.value).ok().map(|id| id.identity()),
-    };
-    let id = planned.identity.as_deref().map_or(Value::NULL, Value::string);
-    let named = planned.value.clone().with("id", id);
-    let aliases = ["id"].into_iter().chain(ty.file.aliases.iter().map(String::as_str));
+    let id = ty.route(subscription_id, &planned.value).ok().map(|route| route.id);
+    planned.identity = id.as_ref().and_then(|id| ty.quirks.identity(id));
+    let aliases = ty.file.aliases.iter().filter_map(|name| planned.value.get(name).as_str());
     planned.links.aliases =
-        aliases.filter_map(|name| named.get(name).as_str()).map(str::to_lowercase).collect();
-    planned.links.locks = ty.locks(&named);
+        planned.identity.iter().cloned().chain(aliases.map(str::to_lowercase)).collect();
+    planned.links.locks = ty.locks(id.as_ref(), &planned.value);
     Ok(planned)
 }
 
-fn plan_update(ty: &ResourceType, prior: &Object, proposed: &Value) -> Planned {
-    let fields = &ty.file.fields;
-    let mut planned = Planned::from(fields.respell(proposed, &prior.value));
-    planned.replace = fields.replacements(&prior.value, &planned.value);
+fn plan_update(ty: &ResourceType, prior: &Object, notes: &Notes, config: &Value) -> Planned {
+    let (fields, prior) = (&ty.file.fields, &prior.value);
+    // The engine's own proposal pairs blocks by position, and knows nothing of what was written.
+    let proposed = ty.block.propose(config, Some(&fields.aligned(prior, config)));
+    let proposed = fields.keep_unmanaged(&fields.managed(config, &notes.written), &proposed, prior);
+    let proposed = fields.respell(&proposed, prior);
+    let mut planned = Planned::from(fields.forget_followers(&proposed, prior, config));
+    planned.replace = fields.replacements(prior, &proposed);
 
     let needs_repair = |state: &&str| {
         Progress::named(state) == Progress::Failed || state.eq_ignore_ascii_case("creating")
     };
-    if let Some(state) = prior.private[STATE].as_str().filter(needs_repair) {
+    if let Some(state) = notes.provisioning_state.as_deref().filter(needs_repair) {
         planned.repair = Some(format!("its provisioning state is {state}"));
         // Azure fills in some attributes only once provisioning succeeds.
-        for field in fields.iter().filter(|field| field.is_computed() && !field.transient) {
+        for field in fields.iter().filter(|field| {
+            field.is_computed() && !field.transient && field.change == Change::Update
+        }) {
             let value = planned.value.get(&field.name);
             if value.is_null() || field.is_block() && value.items() == Some(&[]) {
                 planned.value = planned.value.with(&field.name, Value::unknown(field.ty()));

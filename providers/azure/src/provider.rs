@@ -8,19 +8,25 @@ use hullform_model::provider::{Configuration, ManagedClusters, NodePool, Provide
 use hullform_model::schema::ProviderSchema;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
-use crate::catalog::{Catalog, ResourceType};
+use crate::arm::Route;
+use crate::azapi::Azapi;
+use crate::catalog::Catalog;
 use crate::connection::Connection;
-use crate::id::ResourceId;
 use crate::quirks::{CLUSTER, node_pools};
 use crate::session::AzureSession;
 use crate::settings::{self, Pinned, Settings};
-use crate::{data, kubeconfig, timeouts};
+use crate::{kubeconfig, timeouts};
 
 pub struct Azure {
+    shared: Arc<Shared>,
+    schema: ProviderSchema,
+}
+
+/// What `azurerm` and `azapi` have in common.
+pub(crate) struct Shared {
     host: Host,
     pinned: Option<Pinned>,
-    catalog: Arc<Catalog>,
-    schema: ProviderSchema,
+    pub catalog: Arc<Catalog>,
     /// One for each distinct configuration, so that a run signs in once.
     connections: Mutex<Vec<Arc<Connection>>>,
 }
@@ -29,12 +35,29 @@ impl Azure {
     /// `pinned` wins over the provider block and the environment.
     pub fn new(host: Host, pinned: Option<Pinned>) -> Result<Self, Diagnostic> {
         let catalog = Arc::new(Catalog::load()?);
-        let schema = ProviderSchema {
-            config: settings::block(),
-            resources: catalog.types().map(|ty| (ty.name.clone(), ty.block().into())).collect(),
-            data_sources: data::schemas(&catalog),
-        };
-        Ok(Self { host, pinned, catalog, schema, connections: Mutex::default() })
+        let schema = catalog.schema("azurerm", settings::block());
+        let shared = Arc::new(Shared { host, pinned, catalog, connections: Mutex::default() });
+        Ok(Self { shared, schema })
+    }
+
+    /// The `azapi` provider, which shares this one's connections.
+    pub fn azapi(&self) -> Azapi {
+        Azapi::new(Arc::clone(&self.shared))
+    }
+
+    fn cluster(&self, id: &str) -> Result<Route, Diagnostic> {
+        let ty = self.shared.catalog.get(Mode::Managed, CLUSTER)?;
+        Ok(ty.at(ty.parse_id(id)?))
+    }
+}
+
+impl Shared {
+    pub(crate) fn session(&self, config: &Value) -> Result<Arc<dyn Session>, Diagnostic> {
+        Ok(Arc::new(AzureSession {
+            catalog: Arc::clone(&self.catalog),
+            connection: self.connection(config)?,
+            features: settings::features(config),
+        }))
     }
 
     fn connection(&self, config: &Value) -> Result<Arc<Connection>, Diagnostic> {
@@ -50,11 +73,6 @@ impl Azure {
         connections.push(Arc::clone(&connection));
         Ok(connection)
     }
-
-    fn cluster(&self, id: &str) -> Result<(&ResourceType, ResourceId), Diagnostic> {
-        let ty = self.catalog.get(CLUSTER)?;
-        Ok((ty, ty.parse_id(id)?))
-    }
 }
 
 impl Provider for Azure {
@@ -67,18 +85,11 @@ impl Provider for Azure {
     }
 
     fn validate(&self, mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
-        match (mode, self.catalog.get(type_name)) {
-            (Mode::Managed, Ok(ty)) => ty.validate(config),
-            _ => timeouts::validate(config),
-        }
+        self.shared.catalog.validate(mode, type_name, config)
     }
 
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {
-        Ok(Arc::new(AzureSession {
-            catalog: Arc::clone(&self.catalog),
-            connection: self.connection(&configuration.config)?,
-            features: settings::features(&configuration.config),
-        }))
+        self.shared.session(&configuration.config)
     }
 }
 
@@ -89,10 +100,10 @@ impl ManagedClusters for Azure {
     }
 
     async fn kubeconfig(&self, config: &Value, id: &str) -> Result<Option<String>, Diagnostic> {
-        let ((ty, id), connection) = (self.cluster(id)?, self.connection(config)?);
+        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
         timeouts::reading(&Value::NULL, async {
             let arm = connection.arm().await?;
-            match kubeconfig::fetch(arm, &ty.at(id), kubeconfig::Access::User).await? {
+            match kubeconfig::fetch(arm, &cluster, kubeconfig::Access::User).await? {
                 Some(found) => Ok(Some(found.with_token(arm).await?.text)),
                 None => Ok(None),
             }
@@ -101,8 +112,8 @@ impl ManagedClusters for Azure {
     }
 
     async fn node_pools(&self, config: &Value, id: &str) -> Result<Vec<NodePool>, Diagnostic> {
-        let ((ty, id), connection) = (self.cluster(id)?, self.connection(config)?);
-        let list = async { node_pools(connection.arm().await?, &ty.at(id)).await };
+        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
+        let list = async { node_pools(connection.arm().await?, &cluster).await };
         timeouts::reading(&Value::NULL, list).await
     }
 }

@@ -9,11 +9,12 @@ use hullform_model::provider::{
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
 use crate::arm::Result;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, not_found};
 use crate::connection::Connection;
 use crate::job::Job;
+use crate::notes::Notes;
 use crate::settings::Features;
-use crate::{data, plan, timeouts};
+use crate::{plan, timeouts};
 
 pub(crate) struct AzureSession {
     pub catalog: Arc<Catalog>,
@@ -24,15 +25,33 @@ pub(crate) struct AzureSession {
 impl AzureSession {
     async fn run(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Result<Applied> {
         let address = request.address;
-        let ty = self.catalog.get(address.type_name())?;
+        let ty = self.catalog.get(Mode::Managed, address.type_name())?;
         let arm = self.connection.arm().await?;
-        let route = match request.operation {
-            Operation::Create { planned, .. } => {
-                ty.at(ty.template().render(Some(&arm.subscription_id), &planned.value)?)
-            }
-            Operation::Update { prior, .. } | Operation::Delete { prior } => ty.route_of(prior)?,
+        let (prior, config, value) = match request.operation {
+            Operation::Create { config, planned } => (None, config, &planned.value),
+            Operation::Update { prior, config, planned } => (Some(prior), config, &planned.value),
+            Operation::Delete { prior } => (Some(prior), &prior.value, &prior.value),
         };
-        Job { arm, ty, features: self.features, context, address, route }.run(request).await
+        let before = prior.map(Notes::of).unwrap_or_default().written;
+        let job = Job {
+            route: ty.route(Some(&arm.subscription_id), value)?,
+            fields: ty.file.fields.managed(config, &before),
+            written: ty.file.fields.written(config),
+            features: self.features,
+            arm,
+            ty,
+            context,
+            address,
+            prior,
+        };
+        let config = &ty.file.fields.with_resets(config, &before);
+        let operation = match request.operation {
+            Operation::Update { prior, planned, .. } => {
+                Operation::Update { prior, config, planned }
+            }
+            other => other,
+        };
+        ty.quirks.apply(&job, ApplyRequest { operation, ..request }).await
     }
 }
 
@@ -46,19 +65,20 @@ impl Session for AzureSession {
     }
 
     async fn read(&self, type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic> {
-        let (ty, arm) = (self.catalog.get(type_name)?, self.connection.arm().await?);
-        let route = ty.route_of(object)?;
-        timeouts::reading(&object.value, ty.read(arm, &route, &object.value)).await
+        let (ty, arm) = (self.catalog.get(Mode::Managed, type_name)?, self.connection.arm().await?);
+        let route = ty.route(None, &object.value)?;
+        timeouts::reading(&object.value, ty.quirks.refresh(arm, ty, &route, object)).await
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
-        let ty = self.catalog.get(request.address.type_name())?;
+        let ty = self.catalog.get(Mode::Managed, request.address.type_name())?;
         let subscription_id = self.connection.settings().and_then(|s| s.subscription_id.as_deref());
         plan::plan(ty, subscription_id, request)
     }
 
     fn delete_locks(&self, type_name: &str, object: &Object) -> Vec<String> {
-        self.catalog.get(type_name).map(|ty| ty.locks(&object.value)).unwrap_or_default()
+        let Ok(ty) = self.catalog.get(Mode::Managed, type_name) else { return Vec::new() };
+        ty.locks(ty.route(None, &object.value).ok().map(|route| route.id).as_ref(), &object.value)
     }
 
     async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied {
@@ -66,21 +86,27 @@ impl Session for AzureSession {
     }
 
     async fn import(&self, type_name: &str, id: &str) -> Result<Object, Diagnostic> {
-        let ty = self.catalog.get(type_name)?;
-        let route = ty.at(ty.parse_id(id)?);
-        let arm = self.connection.arm().await?;
-        let found = timeouts::reading(&Value::NULL, ty.read(arm, &route, &Value::NULL)).await?;
-        found.ok_or_else(|| data::not_found(&route))
+        let ty = self.catalog.get(Mode::Managed, type_name)?;
+        let like = Object::from(ty.quirks.imported(ty, id)?);
+        let (route, arm) = (ty.route(None, &like.value)?, self.connection.arm().await?);
+        let found = timeouts::reading(&Value::NULL, ty.read(arm, &route, &like)).await?;
+        found.ok_or_else(|| not_found(&route))
     }
 
     async fn read_data(&self, type_name: &str, config: &Value) -> Result<Object, Diagnostic> {
-        let arm = self.connection.arm().await?;
-        timeouts::reading(config, data::read(arm, &self.catalog, type_name, config)).await
+        let (ty, arm) = (self.catalog.get(Mode::Data, type_name)?, self.connection.arm().await?);
+        let found = timeouts::reading(config, ty.quirks.look_up(arm, ty, config)).await?;
+        let value = found.value.with(timeouts::BLOCK, config.get(timeouts::BLOCK).clone());
+        Ok(Object { value, ..found })
     }
 
-    async fn open(&self, _: Mode, type_name: &str, object: &Object) -> Result<Value, Diagnostic> {
-        let Ok(ty) = self.catalog.get(type_name) else { return Ok(Value::object::<String>([])) };
-        let (arm, route) = (self.connection.arm().await?, ty.route_of(object)?);
-        timeouts::reading(&object.value, ty.quirks.open(arm, ty, &route)).await
+    async fn open(
+        &self,
+        mode: Mode,
+        type_name: &str,
+        object: &Object,
+    ) -> Result<Value, Diagnostic> {
+        let (ty, arm) = (self.catalog.get(mode, type_name)?, self.connection.arm().await?);
+        timeouts::reading(&object.value, ty.quirks.open(arm, ty, &object.value)).await
     }
 }

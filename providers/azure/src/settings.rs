@@ -42,11 +42,26 @@ pub(crate) struct Endpoints {
 }
 
 /// How the caller proves who it is.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Proof {
     Secret(String),
-    TokenFile(PathBuf),
+    Federated(Assertion),
+    /// With an endpoint in place of the machine's own.
+    ManagedIdentity(Option<String>),
     Cli,
+}
+
+/// Where another issuer's token comes from.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Assertion {
+    Given(String),
+    File(PathBuf),
+    /// From Azure Pipelines if there is a service connection, and else from GitHub Actions.
+    Requested {
+        url: String,
+        token: String,
+        service_connection: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -55,28 +70,47 @@ pub(crate) struct Features {
 }
 
 const KEEP_GROUPS: &str = "prevent_deletion_if_contains_resources";
-const TEXTS: [&str; 8] = [
+/// Each with the hosts of its Resource Manager and its sign-in.
+const CLOUDS: [(&str, &str, &str); 3] = [
+    ("public", "management.azure.com", "login.microsoftonline.com"),
+    ("usgovernment", "management.usgovcloudapi.net", "login.microsoftonline.us"),
+    ("china", "management.chinacloudapi.cn", "login.chinacloudapi.cn"),
+];
+const REGISTRATIONS: &str = "resource_provider_registrations";
+const TEXTS: [&str; 10] = [
     "subscription_id",
     "tenant_id",
     "client_id",
-    "client_secret",
     "oidc_token_file_path",
+    "oidc_request_url",
+    "ado_pipeline_service_connection_id",
+    "oidc_azure_service_connection_id",
+    "msi_endpoint",
     "environment",
     "metadata_host",
-    "resource_provider_registrations",
 ];
-const SWITCHES: [&str; 3] = ["use_cli", "use_oidc", "use_aks_workload_identity"];
+const SECRETS: [&str; 3] = ["client_secret", "oidc_token", "oidc_request_token"];
+const SWITCHES: [&str; 4] = ["use_cli", "use_oidc", "use_aks_workload_identity", "use_msi"];
 
+/// The `azurerm` block.
 pub(crate) fn block() -> Block {
     let group = Block::new().attribute(KEEP_GROUPS, Attribute::defaulted(true));
     let features = Block::new().block("resource_group", NestedBlock::at_most_one(group));
-    let texts = TEXTS.map(|name| (name, Type::String));
-    let switches = SWITCHES.map(|name| (name, Type::Bool));
-    let arguments = texts.into_iter().chain(switches);
-    arguments
-        .fold(Block::new(), |block, (name, ty)| block.attribute(name, Attribute::optional(ty)))
-        .attribute("client_secret", Attribute::optional(Type::String).sensitive())
-        .block("features", NestedBlock::at_most_one(features))
+    let mut block = sign_in_block()
+        .attribute(REGISTRATIONS, Attribute::optional(Type::String))
+        .block("features", NestedBlock::at_most_one(features));
+    let advice = format!("write `{REGISTRATIONS} = \"none\"`");
+    block.renamed.insert("skip_provider_registration".to_owned(), advice);
+    block
+}
+
+/// The arguments that `azurerm` and `azapi` share.
+pub(crate) fn sign_in_block() -> Block {
+    let texts = TEXTS.map(|name| (name, Attribute::optional(Type::String)));
+    let secrets = SECRETS.map(|name| (name, Attribute::optional(Type::String).sensitive()));
+    let switches = SWITCHES.map(|name| (name, Attribute::optional(Type::Bool)));
+    let arguments = texts.into_iter().chain(secrets).chain(switches);
+    arguments.fold(Block::new(), |block, (name, attribute)| block.attribute(name, attribute))
 }
 
 pub(crate) fn features(config: &Value) -> Features {
@@ -102,16 +136,15 @@ impl Pinned {
 impl Settings {
     /// `None` while an argument is unknown: the environment must not stand in for it.
     pub(crate) fn resolve(config: &Value, host: &Host) -> Result<Option<Self>, Diagnostic> {
-        if TEXTS.iter().chain(&SWITCHES).any(|name| config.get(name).is_unknown()) {
+        if TEXTS.iter().chain(&SECRETS).chain(&SWITCHES).any(|name| config.get(name).is_unknown()) {
             return Ok(None);
         }
         let sources = Sources { config, host };
-        let registrations = "resource_provider_registrations";
-        if sources.text(registrations).is_some_and(|wanted| wanted != "none") {
+        if sources.text(REGISTRATIONS).is_some_and(|wanted| wanted != "none") {
             return Err(Diagnostic::error("unsupported setting")
-                .detail(format!("`{registrations}` can only be \"none\"."))
-                .hint("register a namespace once, with `az provider register --namespace NAME`")
-                .argument(registrations));
+                .detail(format!("`{REGISTRATIONS}` can only be \"none\"."))
+                .hint("register a namespace with an `azurerm_resource_provider_registration`")
+                .argument(REGISTRATIONS));
         }
         let shared = |name, variable| sources.text(name).or(host.var(variable)).map(str::to_owned);
         Ok(Some(Self {
@@ -143,16 +176,41 @@ impl Sources<'_> {
 
     fn proof(&self) -> Option<Proof> {
         let (oidc, workload) = (self.switch("use_oidc"), self.switch("use_aks_workload_identity"));
-        let named = self.text("oidc_token_file_path").filter(|_| oidc != Some(false));
-        let mounted = self.host.var("AZURE_FEDERATED_TOKEN_FILE");
-        let file = named.or(mounted.filter(|_| workload != Some(false)));
-        let file = file.map(|path| Proof::TokenFile(path.into()));
+        let mounted =
+            self.host.var("AZURE_FEDERATED_TOKEN_FILE").filter(|_| workload != Some(false));
+        let mounted = mounted.map(|path| Assertion::File(path.into()));
+        let named = (oidc != Some(false)).then(|| self.assertion(oidc == Some(true))).flatten();
+        let federated = named.or(mounted).map(Proof::Federated);
         if oidc == Some(true) || workload == Some(true) {
-            return file;
+            return federated;
+        }
+        if self.switch("use_msi") == Some(true) {
+            return Some(Proof::ManagedIdentity(self.text("msi_endpoint").map(str::to_owned)));
         }
         let secret = self.text("client_secret").or(self.host.var("AZURE_CLIENT_SECRET"));
         let cli = (self.switch("use_cli") != Some(false)).then_some(Proof::Cli);
-        secret.map(|secret| Proof::Secret(secret.to_owned())).or(file).or(cli)
+        secret.map(|secret| Proof::Secret(secret.to_owned())).or(federated).or(cli)
+    }
+
+    /// A pipeline sets its own variables for every job, so they count only if OIDC is asked for.
+    /// Its service comes before a given token, which cannot outlast a long apply.
+    fn assertion(&self, is_asked_for: bool) -> Option<Assertion> {
+        let setting = |name, variable| {
+            let ambient = self.host.var(variable).filter(|_| is_asked_for);
+            self.text(name).or(ambient).map(str::to_owned)
+        };
+        let service_connection = self.text("oidc_azure_service_connection_id").map(str::to_owned);
+        let service_connection = service_connection.or_else(|| {
+            setting("ado_pipeline_service_connection_id", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID")
+        });
+        let (url, token) = match service_connection {
+            Some(_) => ("SYSTEM_OIDCREQUESTURI", "SYSTEM_ACCESSTOKEN"),
+            None => ("ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"),
+        };
+        let service = setting("oidc_request_url", url).zip(setting("oidc_request_token", token));
+        let file = self.text("oidc_token_file_path").map(|path| Assertion::File(path.into()));
+        file.or(service.map(|(url, token)| Assertion::Requested { url, token, service_connection }))
+            .or(self.text("oidc_token").map(|token| Assertion::Given(token.to_owned())))
     }
 
     fn cloud(&self) -> Result<Cloud, Diagnostic> {
@@ -164,17 +222,16 @@ impl Sources<'_> {
                     .argument("metadata_host")),
             };
         }
-        let environment = self.text("environment").unwrap_or("public");
-        let (resource_manager, authority) = match environment.to_lowercase().as_str() {
-            "public" => ("management.azure.com", "login.microsoftonline.com"),
-            "usgovernment" => ("management.usgovcloudapi.net", "login.microsoftonline.us"),
-            "china" => ("management.chinacloudapi.cn", "login.chinacloudapi.cn"),
-            _ => {
-                return Err(Diagnostic::error("unknown Azure environment")
-                    .detail(format!("`{environment}` is not `public`, `usgovernment` or `china`."))
-                    .argument("environment"));
-            }
-        };
+        let login = self.host.var("AZURE_AUTHORITY_HOST").unwrap_or_default();
+        let implied = CLOUDS.iter().find(|(.., authority)| login.contains(authority));
+        let environment =
+            self.text("environment").or(implied.map(|(name, ..)| *name)).unwrap_or("public");
+        let found = CLOUDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(environment));
+        let (_, resource_manager, authority) = found.ok_or_else(|| {
+            Diagnostic::error("unknown Azure environment")
+                .detail(format!("`{environment}` is not `public`, `usgovernment` or `china`."))
+                .argument("environment")
+        })?;
         let (resource_manager, authority) = (https(resource_manager)?, https(authority)?);
         Ok(Cloud::Known(Endpoints { resource_manager, authority }))
     }

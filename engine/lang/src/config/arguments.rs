@@ -41,6 +41,10 @@ impl Arguments {
                 _ => arguments.attributes.extend(reader.argument(name)),
             }
         }
+        for (name, advice) in &schema.renamed {
+            reader
+                .refuse(name, &format!("It is from an earlier version of the provider: {advice}."));
+        }
         let mut generators = reader.blocks("dynamic", &["BLOCK"]);
         for (name, nested) in &schema.blocks {
             let assigned = (nested.assignable && reader.has_native_argument(name))

@@ -22,12 +22,15 @@ pub(crate) struct Refusal {
 }
 
 /// Codes that mean "somebody else got there first": read again, and retry.
-const CONFLICTS: [&str; 5] = [
+const CONFLICTS: [&str; 8] = [
     "AKSOperationPreempted",
     "AnotherOperationInProgress",
+    "CanceledAndSupersededDueToAnotherOperation",
     "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
     "EtagMismatch",
     "OriginalEtagNotExpect",
+    "ReferencedResourceNotProvisioned",
+    "RetryableError",
 ];
 
 impl ArmError {
@@ -61,6 +64,11 @@ impl ArmError {
 
     pub(crate) fn has_status(&self, status: u16) -> bool {
         matches!(self, Self::Refused(refusal) if refusal.status == status)
+    }
+
+    /// Whether the subscription's own limit was hit, as opposed to one of a single service.
+    pub(super) fn is_subscription_throttled(&self) -> bool {
+        self.has_code("SubscriptionRequestsThrottled") || self.has_code("TenantRequestsThrottled")
     }
 
     /// Whether the request was turned down, as opposed to lost or only partly carried out.
@@ -119,7 +127,9 @@ impl From<ArmError> for Diagnostic {
 fn hint(code: &str) -> Option<&'static str> {
     Some(match code {
         "AuthorizationFailed" => "give the caller a role that allows this; new roles take minutes",
-        "MissingSubscriptionRegistration" => "run `az provider register --namespace NAME`",
+        "MissingSubscriptionRegistration" => {
+            "add an `azurerm_resource_provider_registration`, or run `az provider register --namespace NAME`"
+        }
         "PrincipalNotFound" => "`principal_id` takes an object ID, not a client ID",
         "SubscriptionNotFound" => "check the subscription ID, and that the caller has a role in it",
         _ => return None,

@@ -3,6 +3,7 @@
 mod backoff;
 mod error;
 mod operation;
+mod pace;
 
 use std::time::Duration;
 
@@ -14,13 +15,17 @@ use reqwest::{Method, StatusCode};
 use url::Url;
 
 use crate::id::ResourceId;
+use crate::principals::Principals;
 use crate::sign_in::Tokens;
 pub(crate) use backoff::Backoff;
 pub(crate) use error::{ArmError, Result};
 pub(crate) use operation::{Progress, provisioning_state};
+pub(crate) use pace::Pace;
 
 /// How often a request is repeated after a failure that may pass.
 const RETRIES: u32 = 7;
+/// Being told to slow down is no failure, so it has a larger allowance of its own.
+const THROTTLED_RETRIES: u32 = 30;
 
 pub(crate) struct Arm {
     pub http: reqwest::Client,
@@ -28,6 +33,8 @@ pub(crate) struct Arm {
     pub endpoint: Url,
     pub tokens: Tokens,
     pub subscription_id: String,
+    pub pace: Pace,
+    pub principals: Principals,
 }
 
 /// A resource, collection or action, and the API version to address it in.
@@ -51,7 +58,18 @@ struct Reply {
     body: Json,
 }
 
+/// A string in a `$filter`.
+pub(crate) fn odata_string(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 impl Route {
+    pub(crate) fn parent(&self) -> Result<Self, Diagnostic> {
+        let orphan =
+            || Diagnostic::error("invalid Azure ID").detail(format!("{} has no parent.", self.id));
+        Ok(Self { id: self.id.parent().ok_or_else(orphan)?, api_version: self.api_version.clone() })
+    }
+
     pub(crate) fn child(&self, path: &str) -> Result<Self, Diagnostic> {
         let id = ResourceId::parse(&format!("{}/{path}", self.id))?;
         Ok(Self { id, api_version: self.api_version.clone() })
@@ -114,15 +132,28 @@ impl Arm {
 
     /// Sends a request until it succeeds or fails for good. All of ours are safe to repeat.
     async fn send(&self, method: Method, url: &Url, payload: Option<Payload<'_>>) -> Result<Reply> {
-        let mut backoff = Backoff::limited(RETRIES);
+        let mut failures = Backoff::limited(RETRIES);
+        let mut throttles = Backoff::limited(THROTTLED_RETRIES);
         loop {
+            self.pace.await_turn(&method).await;
             let request = self.request(method.clone(), url, payload).await?;
             let (error, wait) = match Reply::receive(request).await {
                 Ok(reply) if reply.status.is_success() => return Ok(reply),
                 Ok(reply) if reply.may_pass() => (ArmError::refusal(&reply), reply.retry_after()),
-                Ok(reply) => return Err(ArmError::refusal(&reply)),
+                Ok(reply) => match ArmError::refusal(&reply) {
+                    // Our clock and Azure's may disagree about when a token ends.
+                    error if error.has_code("ExpiredAuthenticationToken") => {
+                        self.tokens.forget().await;
+                        (error, None)
+                    }
+                    error => return Err(error),
+                },
                 Err(error) => (ArmError::unreachable(url, error), None),
             };
+            if error.is_subscription_throttled() {
+                self.pace.ran_dry(&method, wait.unwrap_or_default().min(backoff::LONGEST_ASKED));
+            }
+            let backoff = if error.has_status(429) { &mut throttles } else { &mut failures };
             if !backoff.pause_for(wait).await {
                 return Err(error);
             }

@@ -6,6 +6,8 @@ use reqwest::{Method, StatusCode};
 
 use super::{Arm, ArmError, Backoff, Payload, Reply, Result, Route};
 
+const STATUS_LINK: &str = "azure-asyncoperation";
+
 /// How far an operation has come, or the last one on a resource.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Progress {
@@ -41,11 +43,53 @@ impl Arm {
         payload: Payload<'_>,
         context: &dyn StepContext,
     ) -> Result<()> {
-        let reply = self.send(Method::PUT, &self.url(route), Some(payload)).await?;
-        if self.follow(&reply, context).await? {
+        self.write(Method::PUT, route, payload, context).await
+    }
+
+    pub(crate) async fn patch(
+        &self,
+        route: &Route,
+        document: &Json,
+        context: &dyn StepContext,
+    ) -> Result<()> {
+        self.write(Method::PATCH, route, Payload { document, etag: None }, context).await
+    }
+
+    /// Calls an action that may take a while, and returns its result.
+    pub(crate) async fn act(
+        &self,
+        route: &Route,
+        document: &Json,
+        context: &dyn StepContext,
+    ) -> Result<Json> {
+        let payload = Some(Payload { document, etag: None });
+        let reply = self.send(Method::POST, &self.url(route), payload).await?;
+        // A status document says only how it went. The result is at `Location`.
+        let result = reply.header("location").filter(|_| reply.header(STATUS_LINK).is_some());
+        match (self.follow(&reply, context).await?, result) {
+            (Some(_), Some(link)) => {
+                self.send(Method::GET, &self.link(link)?, None).await?.object()
+            }
+            (Some(last), None) if reply.status == StatusCode::ACCEPTED => last.object(),
+            _ => reply.object(),
+        }
+    }
+
+    async fn write(
+        &self,
+        method: Method,
+        route: &Route,
+        payload: Payload<'_>,
+        context: &dyn StepContext,
+    ) -> Result<()> {
+        let reply = self.send(method, &self.url(route), Some(payload)).await?;
+        if self.follow(&reply, context).await?.is_some() {
             return Ok(());
         }
         let document = match Progress::of_resource(&reply.body) {
+            _ if reply.status == StatusCode::ACCEPTED => {
+                self.settled(route, context).await?.unwrap_or_default()
+            }
             Progress::Running => self.settled(route, context).await?.unwrap_or_default(),
             Progress::Succeeded | Progress::Failed => reply.body,
         };
@@ -65,7 +109,7 @@ impl Arm {
             sent => sent?,
         };
         match self.follow(&reply, context).await {
-            Ok(false) if reply.status != StatusCode::ACCEPTED => return Ok(()),
+            Ok(None) if reply.status != StatusCode::ACCEPTED => return Ok(()),
             // An operation's record may vanish with its resource, so the resource has the last word.
             Err(error) if !error.has_status(404) => return Err(error),
             _ => {}
@@ -97,12 +141,12 @@ impl Arm {
         }
     }
 
-    /// Waits for the operation that `reply` names, and says whether it named one.
-    async fn follow(&self, reply: &Reply, context: &dyn StepContext) -> Result<bool> {
+    /// Waits for the operation that `reply` names, if it names one, and returns the last poll.
+    async fn follow(&self, reply: &Reply, context: &dyn StepContext) -> Result<Option<Reply>> {
         // With any other status, `Location` is just the resource's own address.
         let location = reply.header("location").filter(|_| reply.status == StatusCode::ACCEPTED);
-        let status_link = reply.header("azure-asyncoperation");
-        let Some(link) = status_link.or(location) else { return Ok(false) };
+        let status_link = reply.header(STATUS_LINK);
+        let Some(link) = status_link.or(location) else { return Ok(None) };
         context.progress(&match provisioning_state(&reply.body) {
             Some(state) => format!("waiting for Azure ({state})"),
             None => "waiting for Azure".to_owned(),
@@ -116,12 +160,12 @@ impl Arm {
             if status_link.is_some() {
                 // Only `status` counts: AKS also sends an `error` with operations that go well.
                 match poll.body["status"].as_str().map(Progress::named) {
-                    Some(Progress::Succeeded) => return Ok(true),
+                    Some(Progress::Succeeded) => return Ok(Some(poll)),
                     Some(Progress::Failed) => return Err(ArmError::refusal(&poll)),
                     Some(Progress::Running) | None => {}
                 }
             } else if poll.status != StatusCode::ACCEPTED {
-                return Ok(true);
+                return Ok(Some(poll));
             } else if let Some(next) = poll.header("location") {
                 url = self.link(next)?;
             }

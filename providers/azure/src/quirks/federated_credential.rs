@@ -5,7 +5,7 @@ use hullform_model::provider::{Capability, PlanRequest, Planned};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 
 use super::{Quirks, exactly_one, invalid, provide};
-use crate::arm::{Arm, Result};
+use crate::arm::{Arm, Result, Route};
 use crate::catalog::ResourceType;
 use crate::id::ResourceId;
 
@@ -43,12 +43,12 @@ impl Quirks for FederatedCredential {
         &self,
         _arm: &Arm,
         ty: &ResourceType,
-        id: &ResourceId,
+        route: &Route,
         document: Json,
         like: &Value,
     ) -> Result<Value> {
         let value = ty.file.fields.from_json(&document, like);
-        let group = id.name_in("resourceGroups").unwrap_or_default();
+        let group = route.id.name_in("resourceGroups").unwrap_or_default();
         let derived = value.clone().with(PARENT, value.get(IDENTITY).clone()).with(GROUP, group);
         Ok(ty.file.fields.respell(&derived, &value))
     }

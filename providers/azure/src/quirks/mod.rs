@@ -1,30 +1,51 @@
 //! What a schema file cannot say about a type. Each hook's default is what a plain type does.
 
+mod association;
+mod azapi;
 mod cluster;
 mod federated_credential;
-mod node_pool;
+mod load_balancer;
+mod lookups;
+mod pool;
+mod registration;
+mod registry;
 mod resource_group;
 mod role_assignment;
 
 use async_trait::async_trait;
-use hullform_model::provider::{Capability, PlanRequest, Planned, Subject};
-use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
+use hullform_model::provider::{
+    Applied, ApplyRequest, Capability, Object, PlanRequest, Planned, Subject,
+};
+use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 
 use crate::arm::{Arm, Result, Route};
-use crate::catalog::ResourceType;
+use crate::catalog::{ResourceType, not_found};
 use crate::id::ResourceId;
 use crate::job::Job;
-pub(crate) use node_pool::node_pools;
+pub(crate) use pool::{Rotation, node_pools};
 
 pub(crate) const CLUSTER: &str = "azurerm_kubernetes_cluster";
 
 pub(crate) fn of(type_name: &str) -> &'static dyn Quirks {
     match type_name {
         CLUSTER => &cluster::Cluster,
+        "azapi_resource" => &azapi::Azapi::Whole,
+        "azapi_update_resource" => &azapi::Azapi::Update,
+        "azurerm_client_config" => &lookups::ClientConfig,
+        "azurerm_container_registry" => &registry::Registry,
+        "azurerm_container_registry_token_password" => &registry::TokenPassword,
+        "azurerm_dns_zone" => &lookups::Zone("Microsoft.Network/dnsZones"),
         "azurerm_federated_identity_credential" => &federated_credential::FederatedCredential,
-        "azurerm_kubernetes_cluster_node_pool" => &node_pool::Pool,
+        "azurerm_kubernetes_cluster_node_pool" => &pool::Pool,
+        "azurerm_lb" => &load_balancer::LoadBalancer,
+        "azurerm_lb_outbound_rule" => &load_balancer::Part("outboundRules"),
+        "azurerm_lb_probe" => &load_balancer::Part("probes"),
+        "azurerm_private_dns_zone" => &lookups::Zone("Microsoft.Network/privateDnsZones"),
         "azurerm_resource_group" => &resource_group::ResourceGroup,
+        "azurerm_resource_provider_registration" => &registration::Registration,
+        "azurerm_resources" => &lookups::Resources,
         "azurerm_role_assignment" => &role_assignment::RoleAssignment,
+        "azurerm_subnet_network_security_group_association" => &association::Association,
         _ => &Plain,
     }
 }
@@ -41,12 +62,66 @@ pub(crate) trait Quirks: Send + Sync {
         Ok(())
     }
 
+    /// The ID that the arguments in `value` describe.
+    fn id(
+        &self,
+        ty: &ResourceType,
+        subscription_id: Option<&str>,
+        value: &Value,
+    ) -> Result<ResourceId, Diagnostic> {
+        ty.template().render(subscription_id, value)
+    }
+
+    fn api_version(&self, ty: &ResourceType, _value: &Value) -> String {
+        ty.file.api_version.clone()
+    }
+
+    /// What the ID that a user gave for an import says, its `id` at least.
+    fn imported(&self, ty: &ResourceType, text: &str) -> Result<Value, Diagnostic> {
+        Ok(Value::object([("id", ty.parse_id(text)?.as_str().into())]))
+    }
+
+    /// What no two objects may share. One that owns nothing has none.
+    fn identity(&self, id: &ResourceId) -> Option<String> {
+        Some(id.identity())
+    }
+
+    /// Whether a create needs its ID to be free.
+    fn takes_its_name(&self) -> bool {
+        true
+    }
+
+    /// Locks besides the one that the schema file names.
+    fn locks(&self, _id: Option<&ResourceId>, _value: &Value) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The object's document, or `None` if it does not exist.
+    async fn fetch(&self, arm: &Arm, route: &Route) -> Result<Option<Json>> {
+        arm.get(route).await
+    }
+
+    async fn refresh(
+        &self,
+        arm: &Arm,
+        ty: &ResourceType,
+        route: &Route,
+        stored: &Object,
+    ) -> Result<Option<Object>> {
+        ty.read(arm, route, stored).await
+    }
+
+    /// Reads a data source.
+    async fn look_up(&self, arm: &Arm, ty: &ResourceType, config: &Value) -> Result<Object> {
+        look_up(arm, ty, config).await
+    }
+
     /// The fields' values for a document that Azure sent, spelt as `like`.
     async fn describe(
         &self,
         _arm: &Arm,
         ty: &ResourceType,
-        _id: &ResourceId,
+        _route: &Route,
         document: Json,
         like: &Value,
     ) -> Result<Value> {
@@ -54,8 +129,13 @@ pub(crate) trait Quirks: Send + Sync {
     }
 
     /// The transient attributes.
-    async fn open(&self, _arm: &Arm, _ty: &ResourceType, _route: &Route) -> Result<Value> {
+    async fn open(&self, _arm: &Arm, _ty: &ResourceType, _value: &Value) -> Result<Value> {
         Ok(Value::object::<String>([]))
+    }
+
+    /// A whole step. The hooks that follow are the parts of the usual one.
+    async fn apply(&self, job: &Job<'_>, request: ApplyRequest<'_>) -> Result<Applied> {
+        job.run(request).await
     }
 
     async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
@@ -63,7 +143,7 @@ pub(crate) trait Quirks: Send + Sync {
     }
 
     async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
-        job.modify(&job.route, |document| job.ty.file.fields.overlay(config, document)).await
+        job.modify(&job.route, |document| job.overlay(config, document)).await
     }
 
     async fn delete(&self, job: &Job<'_>) -> Result<()> {
@@ -79,6 +159,19 @@ pub(crate) trait Quirks: Send + Sync {
 struct Plain;
 
 impl Quirks for Plain {}
+
+async fn look_up(arm: &Arm, ty: &ResourceType, config: &Value) -> Result<Object> {
+    let route = ty.route(Some(&arm.subscription_id), config)?;
+    Ok(ty.read(arm, &route, &config.clone().into()).await?.ok_or_else(|| not_found(&route))?)
+}
+
+pub(crate) fn text(json: &Json) -> Value {
+    json.as_str().map_or(Value::null(Type::String), Value::string)
+}
+
+fn is_word(value: &Value, word: &str) -> bool {
+    value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
+}
 
 fn invalid(path: Path, detail: impl Into<String>) -> Diagnostic {
     Diagnostic::error("invalid combination of arguments").detail(detail).path(path)

@@ -5,17 +5,19 @@ use hullform_model::provider::{Capability, PlanRequest, Planned};
 use hullform_model::{Diagnostic, Diagnostics, Json, Value};
 use uuid::Uuid;
 
-use super::{Quirks, exactly_one, provide};
-use crate::arm::{Arm, Backoff, Result, Route};
+use super::{Quirks, exactly_one, provide, text};
+use crate::arm::{Arm, Backoff, Result, Route, odata_string};
 use crate::catalog::ResourceType;
-use crate::data::text;
-use crate::id::ResourceId;
+use crate::document::at;
+use crate::id::{ResourceId, last_segment};
 use crate::job::Job;
 
 const ROLE_NAME: &str = "role_definition_name";
 const ROLE_ID: &str = "role_definition_id";
-/// About five minutes. A mistyped principal gives the same error as a new one, for ever.
-const PRINCIPAL_PAUSES: u32 = 38;
+/// About five minutes, for a managed identity that we have seen for ourselves.
+const KNOWN_PRINCIPAL_PAUSES: u32 = 38;
+/// Under a minute for any other, since a mistyped ID gives the same error for ever.
+const OTHER_PRINCIPAL_PAUSES: u32 = 12;
 
 pub(super) struct RoleAssignment;
 
@@ -41,7 +43,7 @@ impl Quirks for RoleAssignment {
         &self,
         arm: &Arm,
         ty: &ResourceType,
-        _id: &ResourceId,
+        _route: &Route,
         document: Json,
         like: &Value,
     ) -> Result<Value> {
@@ -51,7 +53,7 @@ impl Quirks for RoleAssignment {
             return Ok(value);
         };
         let definition = arm.get(&ty.at(ResourceId::parse(role)?)).await?.unwrap_or_default();
-        Ok(value.with(ROLE_NAME, text(definition.pointer("/properties/roleName"))))
+        Ok(value.with(ROLE_NAME, text(&definition["properties"]["roleName"])))
     }
 
     async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
@@ -61,15 +63,22 @@ impl Quirks for RoleAssignment {
             config = config.with(ROLE_ID, role);
         }
         let skips_check = config.get("skip_service_principal_aad_check").as_bool() == Some(true);
-        if skips_check && config.get("principal_type").is_null() {
+        let principal = config.get("principal_id").as_str().unwrap_or_default();
+        let is_known = job.arm.principals.contains(principal);
+        if (skips_check || is_known) && config.get("principal_type").is_null() {
             config = config.with("principal_type", "ServicePrincipal");
         }
-        let document = job.new_document(&config);
-        let mut backoff = Backoff::limited(PRINCIPAL_PAUSES);
+        let document = job.new_document(&with_condition_version(&config));
+        let mut backoff = Backoff::limited(if is_known {
+            KNOWN_PRINCIPAL_PAUSES
+        } else {
+            OTHER_PRINCIPAL_PAUSES
+        });
         loop {
             match job.put_new(&document).await {
                 Err(error) if error.has_code("PrincipalNotFound") => {
-                    job.context.progress("waiting for Entra ID to know the principal");
+                    job.context
+                        .progress("waiting for Entra ID to know the principal (PrincipalNotFound)");
                     if !backoff.pause().await {
                         return Err(error);
                     }
@@ -82,6 +91,25 @@ impl Quirks for RoleAssignment {
             }
         }
     }
+
+    async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
+        let config = with_condition_version(config);
+        let edit = |document: &mut Json| {
+            job.overlay(&config, document);
+            if document["properties"]["condition"].is_null() {
+                at("properties.conditionVersion").remove(document);
+            }
+        };
+        job.modify(&job.route, edit).await
+    }
+}
+
+/// Azure takes no condition without a version.
+fn with_condition_version(config: &Value) -> Value {
+    match !config.get("condition").is_null() && config.get("condition_version").is_null() {
+        true => config.clone().with("condition_version", "2.0"),
+        false => config.clone(),
+    }
 }
 
 /// The same in every run, so that a repeated create cannot grant twice. The role goes in as it
@@ -93,7 +121,7 @@ fn derived_name(config: &Value) -> Option<String> {
 }
 
 async fn find_role(job: &Job<'_>, config: &Value, name: &str) -> Result<String> {
-    let filter = format!("roleName eq {}", literal(name));
+    let filter = format!("roleName eq {}", odata_string(name));
     let found = job.arm.list(&in_scope(job, config, "roleDefinitions")?, Some(&filter)).await?;
     match (found.len(), found.first().and_then(|role| role["id"].as_str())) {
         (1, Some(id)) => Ok(id.to_owned()),
@@ -108,7 +136,7 @@ async fn find_role(job: &Job<'_>, config: &Value, name: &str) -> Result<String> 
 /// The same grant under another name.
 async fn find_twin(job: &Job<'_>, config: &Value) -> Result<Option<ResourceId>> {
     let written = |name| config.get(name).as_str().unwrap_or_default();
-    let filter = format!("principalId eq {}", literal(written("principal_id")));
+    let filter = format!("principalId eq {}", odata_string(written("principal_id")));
     let found = job.arm.list(&in_scope(job, config, "roleAssignments")?, Some(&filter)).await?;
     let twin = found.iter().find(|assignment| {
         let live = |key| assignment["properties"][key].as_str().unwrap_or_default();
@@ -123,13 +151,4 @@ async fn find_twin(job: &Job<'_>, config: &Value) -> Result<Option<ResourceId>> 
 fn in_scope(job: &Job<'_>, config: &Value, collection: &str) -> Result<Route, Diagnostic> {
     let scope = ResourceId::parse(config.get("scope").as_str().unwrap_or_default())?;
     job.ty.at(scope).child(&format!("providers/Microsoft.Authorization/{collection}"))
-}
-
-/// An OData string.
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
-
-fn last_segment(id: &str) -> &str {
-    id.rsplit('/').next().unwrap_or(id)
 }

@@ -1,17 +1,18 @@
-//! How azure_identity reaches the network, files and programs.
+//! How azure_identity reaches the network and programs.
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::PathBuf;
 use std::process::{Output, Stdio};
 
 use async_trait::async_trait;
 use azure_core::Error;
 use azure_core::error::ErrorKind;
-use azure_core::http::{AsyncRawResponse, ClientMethodOptions, HttpClient, Request};
-use azure_identity::{ClientAssertion, Executor};
+use azure_core::http::{AsyncRawResponse, HttpClient, Request};
+use azure_identity::Executor;
 use hullform_model::Json;
+use hullform_model::diagnostic::error_chain;
 use hullform_model::host::Host;
+use url::Url;
 
 /// Reports refusals itself: the SDK cannot parse one that has a line break, as Entra's do.
 #[derive(Debug)]
@@ -31,23 +32,36 @@ impl HttpClient for EntraTransport {
             Some(text) => text.lines().collect::<Vec<_>>().join(" "),
             None => format!("The token endpoint answered with HTTP {status}."),
         };
-        Err(Error::with_message(ErrorKind::Credential, reason))
+        Err(refusal(reason))
     }
 }
 
-/// A federated token, read at each renewal because whoever issues it also rotates it.
+/// Reaches the machine's identity service, or `endpoint` in its place. That is plain HTTP, and
+/// must not pass through a proxy.
 #[derive(Debug)]
-pub(super) struct TokenFile(pub PathBuf);
+pub(super) struct IdentityTransport {
+    pub http: EntraTransport,
+    pub endpoint: Option<Url>,
+    pub host: Host,
+}
 
 #[async_trait]
-impl ClientAssertion for TokenFile {
-    async fn secret(&self, _: Option<ClientMethodOptions<'_>>) -> azure_core::Result<String> {
-        let text = tokio::fs::read_to_string(&self.0).await.map_err(|error| {
-            let reason = format!("Cannot read {}: {error}", self.0.display());
-            Error::with_message(ErrorKind::Credential, reason)
-        })?;
-        Ok(text.trim().to_owned())
+impl HttpClient for IdentityTransport {
+    async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
+        let mut request = request.clone();
+        if let Some(mut endpoint) = self.endpoint.clone() {
+            endpoint.set_query(request.url().query());
+            *request.url_mut() = endpoint;
+        }
+        self.host.may_reach(request.url()).map_err(refusal)?;
+        // The SDK would keep trying for over a minute on a machine that has no such service.
+        self.http.execute_request(&request).await.map_err(|error| refusal(error_chain(&error)))
     }
+}
+
+/// An error that the SDK does not retry.
+pub(super) fn refusal(reason: impl ToString) -> Error {
+    Error::with_message(ErrorKind::Credential, reason.to_string())
 }
 
 /// Runs the Azure CLI in the host's environment instead of this process's.

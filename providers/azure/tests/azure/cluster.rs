@@ -71,6 +71,7 @@ async fn a_new_or_imported_cluster_has_no_diff() {
     assert_eq!(server.puts()[0].body, expected);
 
     server.expect([on("GET /aks", 200, live()), on("GET /aks", 200, live())]);
+    server.expect([absent("GET AutoUpgradeSchedule"), absent("GET NodeOSUpgradeSchedule")]);
     assert_eq!(azure.session.read(CLUSTER, &object).await.unwrap().unwrap(), object);
     let imported = azure.session.import(CLUSTER, &ID.to_lowercase()).await.unwrap();
     assert_eq!(imported.value.get("id").as_str(), Some(ID));
@@ -140,9 +141,8 @@ async fn a_cluster_is_replaced_for_its_own_arguments_and_never_for_its_pools() {
     assert!(causes(cilium).await.is_empty());
 
     let resized = edited(&azure, |json| json["default_node_pool"]["vm_size"] = json!("Larger"));
-    let problems = azure.plan(CLUSTER, Some(&object), &resized).await.unwrap_err();
-    assert_eq!(problems[0].path.as_ref().unwrap().to_string(), "default_node_pool[0].vm_size");
-    assert!(causes(resized.with("location", "westus")).await.contains(&"location".to_owned()));
+    assert!(causes(resized.clone()).await.is_empty());
+    assert_eq!(causes(resized.with("location", "westus")).await, ["location"]);
 }
 
 #[tokio::test]

@@ -1,64 +1,99 @@
 //! Between Azure's cluster document and the one that the schema file's paths describe.
 
 use hullform_model::Json;
-use hullform_schemas::JsonPath;
 use serde_json::json;
 
+use super::maintenance;
+use crate::document::{at, items, says};
 use crate::id::ResourceId;
 
-const DEFAULT_POOL: &str = "defaultPool";
-const NODE_GROUP_ID: &str = "nodeResourceGroupId";
-const IDENTITY_IDS: &str = "identity.ids";
-const IDENTITIES: &str = "identity.userAssignedIdentities";
+pub(super) const DEFAULT_POOL: &str = "defaultPool";
 const POOLS: &str = "properties.agentPoolProfiles";
+const NETWORK: &str = "properties.networkProfile";
+/// Azure keeps these keys in whichever case the client that wrote them used.
+const ADD_ON_KEYS: [&str; 9] = [
+    "azureKeyvaultSecretsProvider",
+    "azurepolicy",
+    "httpApplicationRouting",
+    "ingressApplicationGateway",
+    "omsagent",
+    "openServiceMesh",
+    "HTTPApplicationRoutingZoneName",
+    "logAnalyticsWorkspaceResourceID",
+    "useAADAuth",
+];
 
-/// Adds the places that Azure does not have. The default pool is the one called `pool_name`,
-/// or else the first system pool; any other pool is somebody else's business.
+/// Adds the places that Azure does not have. The default pool is the one called `pool_name`, or
+/// with no name the first system pool; any other pool is somebody else's business.
 pub(super) fn expose(document: &mut Json, id: &ResourceId, pool_name: Option<&str>) {
-    let pools = || at(POOLS).get(document).as_array().into_iter().flatten();
-    let is_system = |pool: &&Json| {
-        pool["mode"].as_str().is_some_and(|mode| mode.eq_ignore_ascii_case("System"))
+    let is_default = |pool: &&Json| match pool_name {
+        Some(name) => pool["name"] == name,
+        None => says(&pool["mode"], "System"),
     };
-    let named = pool_name.and_then(|name| pools().find(|pool| pool["name"] == name));
-    let pool = named.or_else(|| pools().find(is_system)).cloned();
-
+    let pool = json!(items(at(POOLS).get(document)).find(is_default));
     let group =
         id.name_in("subscriptions").zip(document["properties"]["nodeResourceGroup"].as_str());
     let group = group.map(|(owner, name)| format!("/subscriptions/{owner}/resourceGroups/{name}"));
-    let identities = identity_ids(document);
 
-    *at(DEFAULT_POOL).entry(document) = json!(pool);
-    *at(NODE_GROUP_ID).entry(document) = json!(group);
-    *at(IDENTITY_IDS).entry(document) = identities;
+    *at(DEFAULT_POOL).entry(document) = pool;
+    *at("nodeResourceGroupId").entry(document) = json!(group);
+    respell_add_ons(document);
 }
 
 pub(super) fn for_create(document: &mut Json) {
     let pool = at(DEFAULT_POOL).remove(document);
     *at(POOLS).entry(document) = json!([pool]);
-    restore_identities(document);
+    at(maintenance::PLACE).remove(document);
 }
 
-/// The pools stay as Azure just listed them: they change only through their own API.
-pub(super) fn for_update(document: &mut Json) {
-    at(DEFAULT_POOL).remove(document);
-    at(NODE_GROUP_ID).remove(document);
-    restore_identities(document);
-}
-
-fn identity_ids(document: &Json) -> Json {
-    let identities = at(IDENTITIES).get(document).as_object().into_iter().flatten();
-    identities.map(|(id, _)| id.as_str()).collect()
-}
-
-fn restore_identities(document: &mut Json) {
-    let wanted = at(IDENTITY_IDS).remove(document).unwrap_or_else(|| json!([]));
-    if wanted != identity_ids(document) {
-        let ids = wanted.as_array().into_iter().flatten().filter_map(Json::as_str);
-        let identities: Json = ids.map(|id| (id, json!({}))).collect();
-        *at(IDENTITIES).entry(document) = if wanted == json!([]) { Json::Null } else { identities };
+/// Changes a cluster's own settings. Its pools stay as Azure just listed them.
+pub(super) fn edit(document: &mut Json, overlay: impl FnOnce(&mut Json)) {
+    let mut edited = document.clone();
+    respell_add_ons(&mut edited);
+    let before = edited.clone();
+    overlay(&mut edited);
+    at(DEFAULT_POOL).remove(&mut edited);
+    at(maintenance::PLACE).remove(&mut edited);
+    if at(NETWORK).get(&edited) != at(NETWORK).get(&before) {
+        keep_one_way_out(at(NETWORK).entry(&mut edited));
+    }
+    if edited != before {
+        *document = edited;
     }
 }
 
-fn at(path: &str) -> JsonPath {
-    path.into()
+/// AKS refuses a network that still describes its previous way out.
+fn keep_one_way_out(network: &mut Json) {
+    let mut has_own_addresses = false;
+    for (place, list) in [("outboundIPs", "publicIPs"), ("outboundIPPrefixes", "publicIPPrefixes")]
+    {
+        let place = at(&format!("loadBalancerProfile.{place}"));
+        if place.get(network)[list][0].is_null() {
+            place.remove(network);
+        } else {
+            has_own_addresses = true;
+        }
+    }
+    let way = network["outboundType"].clone();
+    if has_own_addresses || way.is_string() && !says(&way, "loadBalancer") {
+        at("loadBalancerProfile.managedOutboundIPs").remove(network);
+        at("loadBalancerProfile.effectiveOutboundIPs").remove(network);
+    }
+    if !says(&way, "managedNATGateway") {
+        at("natGatewayProfile").remove(network);
+    }
+}
+
+fn respell_add_ons(document: &mut Json) {
+    document.pointer_mut("/properties/addonProfiles").into_iter().for_each(respell_keys);
+}
+
+fn respell_keys(json: &mut Json) {
+    let Json::Object(entries) = json else { return };
+    let respell = |(key, mut value): (String, Json)| {
+        respell_keys(&mut value);
+        let known = ADD_ON_KEYS.into_iter().find(|known| known.eq_ignore_ascii_case(&key));
+        (known.map_or(key, str::to_owned), value)
+    };
+    *entries = std::mem::take(entries).into_iter().map(respell).collect();
 }

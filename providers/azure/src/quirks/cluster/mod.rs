@@ -1,22 +1,27 @@
 //! An AKS cluster: one resource to the user, but a cluster and a pool to Azure.
 
 mod document;
+mod maintenance;
 mod plan;
+mod rules;
 
 use async_trait::async_trait;
-use hullform_model::provider::{PlanRequest, Planned};
+use hullform_model::provider::{Applied, ApplyRequest, Object, Operation, PlanRequest, Planned};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
-use hullform_schemas::JsonPath;
+use serde_json::json;
 
-use super::{Quirks, invalid, node_pool};
+use super::pool::rotation::Turn;
+use super::pool::{self, PoolEdit, Rotation};
+use super::{Quirks, is_word};
 use crate::arm::{Arm, Result, Route};
-use crate::catalog::ResourceType;
-use crate::data::not_found;
-use crate::id::ResourceId;
+use crate::catalog::{ResourceType, not_found};
 use crate::job::Job;
 use crate::kubeconfig::{self, Access};
+use crate::notes::Notes;
 
 const POOL: &str = "default_node_pool";
+const ENTRA: &str = "azure_active_directory_role_based_access_control";
+const AUTO_PROVISIONING: &str = "node_provisioning_profile";
 const ISSUER: &str = "oidc_issuer_enabled";
 
 pub(super) struct Cluster;
@@ -24,45 +29,53 @@ pub(super) struct Cluster;
 #[async_trait]
 impl Quirks for Cluster {
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
-        let mut problems = node_pool::validate_scaling(config.at(&pool_path()), &pool_path());
-
-        let (workload, issuer) = ("workload_identity_enabled", config.get(ISSUER));
-        let lacks_issuer = issuer.is_null() || issuer.as_bool() == Some(false);
-        if config.get(workload).as_bool() == Some(true) && lacks_issuer {
-            let detail = format!("`{workload}` needs `{ISSUER} = true`.");
-            problems.push(invalid(Path::attribute(workload), detail));
-        }
-
-        let path = Path::attribute("identity").index(0);
-        let (kind, ids) = (config.at(&path).get("type"), config.at(&path).get("identity_ids"));
-        if let Some(kind) = kind.as_str().filter(|_| !ids.is_unknown())
-            && kind.eq_ignore_ascii_case("UserAssigned") != ids.children().next().is_some()
-        {
-            let detail = "`identity_ids` must be set if, and only if, `type` is `UserAssigned`.";
-            problems.push(invalid(path.key("type"), detail));
-        }
-        problems
+        rules::validate(config)
     }
 
     fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
-        request.prior.map_or(Ok(()), |prior| plan::update(&prior.value, request.config, planned))
+        request.prior.map_or(Ok(()), |prior| plan::update(prior, request.config, planned))
+    }
+
+    /// Midway through a rotation the default pool may be missing, and that is no drift.
+    async fn refresh(
+        &self,
+        arm: &Arm,
+        ty: &ResourceType,
+        route: &Route,
+        stored: &Object,
+    ) -> Result<Option<Object>> {
+        let mut found = ty.read(arm, route, stored).await?;
+        if let Some(found) = &mut found
+            && Notes::of(stored).rotation.as_ref().is_some_and(Rotation::is_midway)
+        {
+            found.value = found.value.clone().with(POOL, stored.value.get(POOL).clone());
+        }
+        Ok(found)
     }
 
     async fn describe(
         &self,
-        _arm: &Arm,
+        arm: &Arm,
         ty: &ResourceType,
-        id: &ResourceId,
+        route: &Route,
         mut document: Json,
         like: &Value,
     ) -> Result<Value> {
         let pool = like.at(&pool_path());
-        document::expose(&mut document, id, pool.get("name").as_str());
+        // Once its own pool is known to be gone, no other may be taken for it.
+        let is_gone = like.get(POOL).items() == Some(&[]);
+        document::expose(
+            &mut document,
+            &route.id,
+            pool.get("name").as_str().or(is_gone.then_some("")),
+        );
+        maintenance::expose(arm, route, like, &mut document).await?;
         let value = ty.file.fields.from_json(&document, like);
-        Ok(value.update_at(&pool_path().0, |found| node_pool::keep_count(found, pool)))
+        Ok(value.update_at(&pool_path().0, |found| pool::keep_count(found, pool)))
     }
 
-    async fn open(&self, arm: &Arm, ty: &ResourceType, route: &Route) -> Result<Value> {
+    async fn open(&self, arm: &Arm, ty: &ResourceType, value: &Value) -> Result<Value> {
+        let route = &ty.route(None, value)?;
         let user = kubeconfig::fetch(arm, route, Access::User).await?;
         let user = user.ok_or_else(|| not_found(route))?;
         let admin = match user.uses_entra() {
@@ -85,40 +98,87 @@ impl Quirks for Cluster {
         Ok(opened)
     }
 
-    async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
-        let config = config.clone().update_at(&pool_path().0, node_pool::with_first_count);
-        let mut document = job.new_document(&config);
-        document::for_create(&mut document);
-        job.put_new(&document).await
+    async fn apply(&self, job: &Job<'_>, request: ApplyRequest<'_>) -> Result<Applied> {
+        let (Some(phase), Operation::Update { prior, config, planned }) =
+            (request.phase, request.operation)
+        else {
+            return job.run(request).await;
+        };
+        if planned.phases.first().is_some_and(|first| first.name == phase) {
+            job.limit(config, "update", prepare_for_pool(job, config)).await?;
+        }
+        let (cluster, edit) = (job.route.clone(), pool_edit(job, config)?);
+        let turn = Turn { job, cluster, prior: prior.value.at(&pool_path()), edit };
+        turn.run(request, prior, config, planned).await
     }
 
-    /// The control plane goes first, as no pool may run a newer version than it does.
-    async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
-        let fields = &job.ty.file.fields;
-        let edit = |document: &mut Json| {
-            document::expose(document, &job.route.id, None);
-            fields.overlay(config, document);
-            document::for_update(document);
-        };
-        job.modify(&job.route, edit).await?;
+    async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
+        let config = config.clone().update_at(&pool_path().0, pool::with_first_count);
+        let mut document = job.new_document(&config);
+        document::for_create(&mut document);
+        job.put_new(&document).await?;
+        maintenance::write(job, &config).await
+    }
 
-        let Some(field) = fields.get(POOL) else { return Ok(()) };
-        let pool = config.at(&pool_path());
-        let name = pool.get("name").as_str().unwrap_or_default();
-        let overlay = |config: &Value, document: &mut Json| {
-            field.fields.overlay(config, JsonPath::from("properties").entry(document));
-            // Only in the cluster's own list is a pool's name among its properties.
-            JsonPath::from("properties.name").remove(document);
-        };
-        node_pool::update(job, &job.route.child(&format!("agentPools/{name}"))?, pool, overlay)
-            .await
+    async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
+        prepare_for_pool(job, config).await?;
+        let name = config.at(&pool_path()).get("name").as_str().unwrap_or_default();
+        let route = job.route.child(&format!("agentPools/{name}"))?;
+        pool_edit(job, config)?.update(job, &route).await?;
+        if starts_auto_provisioning(job, config) {
+            write_except(job, config, &[]).await?;
+        }
+        maintenance::write(job, config).await
     }
 
     async fn await_turn(&self, job: &Job<'_>) -> Result<()> {
-        node_pool::await_cluster(job, &job.route).await
+        pool::await_cluster(job, &job.route).await
     }
+}
+
+/// Makes the changes that go before the pool's, as no pool may be newer than its control plane.
+/// AKS wants overlay before Cilium, and the pool's autoscaler off before auto-provisioning.
+async fn prepare_for_pool(job: &Job<'_>, config: &Value) -> Result<()> {
+    let later = Vec::from_iter(starts_auto_provisioning(job, config).then_some(AUTO_PROVISIONING));
+    if starts(job, config, &network_path("network_plugin_mode"), "overlay")
+        && starts(job, config, &network_path("network_data_plane"), "cilium")
+    {
+        let cilium = ["network_data_plane", "network_policy", "advanced_networking"];
+        write_except(job, config, &[later.as_slice(), &cilium].concat()).await?;
+    }
+    write_except(job, config, &later).await
+}
+
+async fn write_except(job: &Job<'_>, config: &Value, names: &[&str]) -> Result<()> {
+    let fields = job.fields.without(names);
+    job.modify(&job.route, |live| document::edit(live, |edited| fields.overlay(config, edited)))
+        .await
+}
+
+fn starts_auto_provisioning(job: &Job<'_>, config: &Value) -> bool {
+    starts(job, config, &Path::attribute(AUTO_PROVISIONING).index(0).key("mode"), "Auto")
+}
+
+/// Whether this update is the one that sets the argument at `path` to `word`.
+fn starts(job: &Job<'_>, config: &Value, path: &Path, word: &str) -> bool {
+    is_word(config.at(path), word)
+        && job.prior.is_some_and(|prior| !is_word(prior.value.at(path), word))
+}
+
+fn pool_edit<'a>(job: &'a Job<'_>, config: &'a Value) -> Result<PoolEdit<'a>, Diagnostic> {
+    let missing = || Diagnostic::error("invalid schema file").detail(format!("It lacks `{POOL}`."));
+    Ok(PoolEdit {
+        fields: &job.fields.get(POOL).ok_or_else(missing)?.fields,
+        is_profile: true,
+        base: json!({"properties": job.ty.file.base[document::DEFAULT_POOL]}),
+        config: config.at(&pool_path()),
+    })
 }
 
 fn pool_path() -> Path {
     Path::attribute(POOL).index(0)
+}
+
+fn network_path(name: &str) -> Path {
+    Path::attribute("network_profile").index(0).key(name)
 }

@@ -1,10 +1,11 @@
 //! What a change does to a cluster, where that depends on more than which argument changed.
 
-use hullform_model::provider::{Planned, Replacement};
-use hullform_model::{Diagnostic, Diagnostics, Path, Value};
+use hullform_model::provider::{Note, NoteKind, Object, Planned, Replacement};
+use hullform_model::{Diagnostics, Path, Value};
 
-use super::{ISSUER, pool_path};
-use crate::quirks::{forget, node_pool};
+use super::{AUTO_PROVISIONING, ENTRA, ISSUER, network_path, pool_path, rules};
+use crate::quirks::pool::{self, rotation};
+use crate::quirks::{forget, is_word};
 
 /// The network settings that Azure can move to in place, though never back.
 const MIGRATIONS: [(&str, &str); 3] = [
@@ -14,12 +15,12 @@ const MIGRATIONS: [(&str, &str); 3] = [
 ];
 
 pub(super) fn update(
-    prior: &Value,
+    object: &Object,
     config: &Value,
     planned: &mut Planned,
 ) -> Result<(), Diagnostics> {
-    let pool = pool_path();
-    let count = |planned| node_pool::plan_count(planned, prior.at(&pool), config.at(&pool));
+    let (prior, pool) = (&object.value, pool_path());
+    let count = |planned| pool::plan_count(planned, prior.at(&pool), config.at(&pool));
     planned.value = planned.value.clone().update_at(&pool.0, count);
 
     let changes = |planned: &Planned, path: &Path| planned.value.at(path) != prior.at(path);
@@ -38,16 +39,36 @@ pub(super) fn update(
             planned.replace.push(Replacement { path: Some(Path::attribute(ISSUER)), reason });
         }
     }
+    if !prior.get(ENTRA).item(0).is_null() && planned.value.get(ENTRA).items() == Some(&[]) {
+        let reason = "sign-in through Entra ID cannot be turned off".to_owned();
+        planned.replace.push(Replacement { path: Some(Path::attribute(ENTRA)), reason });
+    }
+    let defaults = Path::attribute(AUTO_PROVISIONING).index(0).key("default_node_pools");
+    let was_on = is_word(prior.get(AUTO_PROVISIONING).item(0).get("mode"), "Auto");
+    if was_on && changes(planned, &defaults) && is_word(planned.value.at(&defaults), "None") {
+        let text = "AKS may delete its own NodePools, and drain their nodes.";
+        planned.notes.push(Note::new(NoteKind::Warning, text));
+    }
     allow_migrations(prior, config, planned);
-    planned.loss = Some("the cluster with everything that runs or is stored in it".to_owned());
-    refuse_rotation(planned)
+
+    // Nobody who resizes a pool means to lose the cluster.
+    let is_of_pool =
+        |cause: &Replacement| cause.path.as_ref().is_some_and(|path| path.0.starts_with(&pool.0));
+    if planned.replace.iter().all(is_of_pool) {
+        let must_rebuild = !std::mem::take(&mut planned.replace).is_empty();
+        let (values, wanted) =
+            ([prior.at(&pool), config.at(&pool)], planned.value.at(&pool).clone());
+        let rotated = rotation::plan(object, values, wanted, must_rebuild, planned);
+        planned.value = planned.value.clone().update_at(&pool.0, |_| rotated);
+        return Diagnostics::from_iter(rules::auto_provisioning(&planned.value)).into_result(());
+    }
+    planned.replace.retain(|cause| !is_of_pool(cause));
+    Ok(())
 }
 
 fn allow_migrations(prior: &Value, config: &Value, planned: &mut Planned) {
-    let network = |name: &str| Path::attribute("network_profile").index(0).key(name);
-    let is = |value: &Value, name: &str, word: &str| {
-        value.at(&network(name)).as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
-    };
+    let network = network_path;
+    let is = |value: &Value, name: &str, word: &str| is_word(value.at(&network(name)), word);
     let moves = MIGRATIONS.into_iter().filter(|(name, word)| is(config, name, word));
     let mut allowed: Vec<Path> = moves.map(|(name, _)| network(name)).collect();
     if is(config, "network_plugin_mode", "overlay") && is(prior, "network_plugin", "kubenet") {
@@ -59,26 +80,13 @@ fn allow_migrations(prior: &Value, config: &Value, planned: &mut Planned) {
     let before = planned.replace.len();
     planned.replace.retain(|cause| !cause.path.as_ref().is_some_and(|path| allowed.contains(path)));
     if planned.replace.len() < before {
+        let text = "Changing the network reimages every node, and cannot be undone.";
+        planned.notes.push(Note::new(NoteKind::Warning, text));
         // A migration lets Azure choose these anew.
-        for path in ["network_policy", "network_data_plane", "pod_cidr"].map(network) {
+        for path in ["network_policy", "network_data_plane", "pod_cidr", "pod_cidrs"].map(network) {
             if config.at(&path).is_null() {
                 forget(&mut planned.value, &path);
             }
         }
     }
-}
-
-/// Nobody who resizes a pool means to lose the cluster. If it goes anyway, the pool may change.
-fn refuse_rotation(planned: &Planned) -> Result<(), Diagnostics> {
-    let paths = || planned.replace.iter().filter_map(|cause| cause.path.as_ref());
-    if paths().any(|path| !path.0.starts_with(&pool_path().0)) {
-        return Ok(());
-    }
-    let refusal = |path: &Path| {
-        Diagnostic::error("the default node pool cannot be changed in this way")
-            .detail(format!("A new `{path}` takes a new pool, and the default one is not rotated."))
-            .hint("keep the old value, and add an `azurerm_kubernetes_cluster_node_pool`")
-            .path(path.clone())
-    };
-    paths().map(refusal).collect::<Diagnostics>().into_result(())
 }

@@ -1,0 +1,45 @@
+//! The `azapi` provider, which signs in as `azurerm` does unless it has settings of its own.
+
+use std::sync::Arc;
+
+use hullform_model::provider::{Configuration, Provider, Session};
+use hullform_model::schema::ProviderSchema;
+use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
+
+use crate::provider::Shared;
+use crate::settings;
+
+const LENDER: &str = "azurerm";
+
+pub struct Azapi {
+    shared: Arc<Shared>,
+    schema: ProviderSchema,
+}
+
+impl Azapi {
+    pub(crate) fn new(shared: Arc<Shared>) -> Self {
+        Self { schema: shared.catalog.schema("azapi", settings::sign_in_block()), shared }
+    }
+}
+
+impl Provider for Azapi {
+    fn name(&self) -> &'static str {
+        "azapi"
+    }
+
+    fn schema(&self) -> &ProviderSchema {
+        &self.schema
+    }
+
+    fn borrows(&self, written: &[&str]) -> Vec<&'static str> {
+        if written.is_empty() { vec![LENDER] } else { Vec::new() }
+    }
+
+    fn validate(&self, mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
+        self.shared.catalog.validate(mode, type_name, config)
+    }
+
+    fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {
+        self.shared.session(configuration.borrowed.get(LENDER).unwrap_or(&configuration.config))
+    }
+}

@@ -1,0 +1,34 @@
+//! What the provider remembers about an object besides its attributes.
+
+use hullform_model::Json;
+use hullform_model::provider::Object;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::quirks::Rotation;
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Notes {
+    /// As last seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provisioning_state: Option<String>,
+    /// The names of the arguments last applied. An imported object has none.
+    #[serde(skip_serializing_if = "Json::is_null")]
+    pub written: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<Rotation>,
+}
+
+impl Notes {
+    pub(crate) fn of(object: &Object) -> Self {
+        Self::deserialize(&object.private).unwrap_or_default()
+    }
+
+    /// `object`, with its notes changed.
+    pub(crate) fn amend(object: Object, change: impl FnOnce(&mut Self)) -> Object {
+        let mut notes = Self::of(&object);
+        change(&mut notes);
+        Object { private: json!(notes), ..object }
+    }
+}

@@ -1,0 +1,270 @@
+//! Node pools, a cluster's default one too: the count belongs to the autoscaler while that is on.
+
+pub(super) mod rotation;
+mod spot;
+
+use async_trait::async_trait;
+use hullform_model::provider::{
+    Applied, ApplyRequest, NodePool, Object, Operation, PlanRequest, Planned,
+};
+use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
+use hullform_schemas::Fields;
+
+use super::{Quirks, forget, invalid};
+use crate::arm::{Arm, Backoff, Progress, Result, Route};
+use crate::catalog::ResourceType;
+use crate::document::at;
+use crate::job::Job;
+use crate::notes::Notes;
+pub(crate) use rotation::Rotation;
+use rotation::{SPARE_NAME, Turn};
+
+const COUNT: &str = "node_count";
+const AUTOSCALING: &str = "auto_scaling_enabled";
+
+pub(super) struct Pool;
+
+#[async_trait]
+impl Quirks for Pool {
+    fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        let mut problems = validate(config, &Path::default());
+        if !spot::is_spot(config) && !config.get("priority").is_unknown() {
+            let is_set =
+                |name: &&str| !config.get(name).is_null() && !config.get(name).is_unknown();
+            problems.extend(["eviction_policy", "spot_max_price"].into_iter().filter(is_set).map(
+                |name| {
+                    invalid(Path::attribute(name), format!("`{name}` needs `priority = \"Spot\"`."))
+                },
+            ));
+        }
+        problems
+    }
+
+    fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
+        let (Some(object), config) = (request.prior, request.config) else { return Ok(()) };
+        let prior = &object.value;
+        let mut pool = spot::respell(plan_count(planned.value.clone(), prior, config), prior);
+
+        let mut causes = planned.replace.iter().filter_map(|cause| cause.path.as_ref());
+        let needs_new = ["name", "kubernetes_cluster_id", "priority"].map(Path::attribute);
+        let may_rotate = !config.get(SPARE_NAME).is_null() || Notes::of(object).rotation.is_some();
+        if may_rotate && !causes.any(|path| needs_new.contains(path)) {
+            let must_rebuild = !std::mem::take(&mut planned.replace).is_empty();
+            pool = rotation::plan(object, [prior, config], pool, must_rebuild, planned);
+        }
+        let version = "orchestrator_version";
+        if pool.get(version) != prior.get(version) || !planned.phases.is_empty() {
+            forget(&mut pool, &Path::attribute("node_image_version"));
+        }
+        planned.value = pool;
+        Ok(())
+    }
+
+    /// Midway through a rotation the pool may be missing, but its spare must not be forgotten.
+    async fn refresh(
+        &self,
+        arm: &Arm,
+        ty: &ResourceType,
+        route: &Route,
+        stored: &Object,
+    ) -> Result<Option<Object>> {
+        if let Some(rotation) = Notes::of(stored).rotation.filter(Rotation::is_midway)
+            && arm.get(&rotation.spare(&route.parent()?)?).await?.is_some()
+        {
+            return Ok(Some(stored.clone()));
+        }
+        ty.read(arm, route, stored).await
+    }
+
+    async fn describe(
+        &self,
+        _arm: &Arm,
+        ty: &ResourceType,
+        _route: &Route,
+        document: Json,
+        like: &Value,
+    ) -> Result<Value> {
+        Ok(spot::respell(keep_count(ty.file.fields.from_json(&document, like), like), like))
+    }
+
+    async fn apply(&self, job: &Job<'_>, request: ApplyRequest<'_>) -> Result<Applied> {
+        let (Some(_), Operation::Update { prior, config, planned }) =
+            (request.phase, request.operation)
+        else {
+            return job.run(request).await;
+        };
+        let marked = spot::with_marks(config, &prior.value);
+        let turn = Turn {
+            job,
+            cluster: job.route.parent()?,
+            prior: &prior.value,
+            edit: edit(job, &marked),
+        };
+        turn.run(request, prior, config, planned).await
+    }
+
+    async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
+        job.put_new(&job.new_document(&with_first_count(config.clone()))).await
+    }
+
+    async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
+        let config = spot::with_marks(config, job.prior.map_or(config, |prior| &prior.value));
+        edit(job, &config).update(job, &job.route).await
+    }
+
+    async fn delete(&self, job: &Job<'_>) -> Result<()> {
+        if let Some(rotation) = job.prior.and_then(|prior| Notes::of(prior).rotation) {
+            job.delete_at(&rotation.spare(&job.route.parent()?)?).await?;
+        }
+        job.delete().await
+    }
+
+    async fn await_turn(&self, job: &Job<'_>) -> Result<()> {
+        await_cluster(job, &job.route.parent()?).await
+    }
+}
+
+fn edit<'a>(job: &'a Job<'_>, config: &'a Value) -> PoolEdit<'a> {
+    PoolEdit { fields: &job.fields, is_profile: false, base: job.ty.file.base.clone(), config }
+}
+
+/// A pool's configuration, and how to write it into the pool's own document.
+pub(super) struct PoolEdit<'a> {
+    pub fields: &'a Fields,
+    /// Whether the fields' paths are those of an entry in a cluster's list of pools.
+    pub is_profile: bool,
+    /// The document of a pool for which nothing is written.
+    pub base: Json,
+    pub config: &'a Value,
+}
+
+impl PoolEdit<'_> {
+    pub(super) async fn update(&self, job: &Job<'_>, pool: &Route) -> Result<()> {
+        // The count is ours to set only once the autoscaler is off, which may take a write of its own.
+        let uncounted = self.config.clone().with(COUNT, Value::NULL);
+        let edit = |document: &mut Json| {
+            let is_autoscaled =
+                autoscales(self.config) || document["properties"]["enableAutoScaling"] == true;
+            self.overlay(if is_autoscaled { &uncounted } else { self.config }, document);
+            if autoscales(self.config) {
+                keep_count_within_bounds(document);
+            }
+        };
+        job.modify(pool, edit).await?;
+        job.modify(pool, edit).await
+    }
+
+    fn overlay(&self, config: &Value, document: &mut Json) {
+        if self.is_profile {
+            self.fields.overlay(config, at("properties").entry(document));
+            at("properties.name").remove(document);
+        } else {
+            self.fields.overlay(config, document);
+        }
+    }
+}
+
+/// AKS refuses bounds that leave out the count which comes with them.
+fn keep_count_within_bounds(pool: &mut Json) {
+    let number = |key| pool["properties"][key].as_i64();
+    if let (Some(count), Some(min), Some(max)) =
+        (number("count"), number("minCount"), number("maxCount"))
+    {
+        *at("properties.count").entry(pool) = count.max(min).min(max).into();
+    }
+}
+
+fn autoscales(pool: &Value) -> bool {
+    pool.get(AUTOSCALING).as_bool() == Some(true)
+}
+
+pub(super) fn validate(pool: &Value, at: &Path) -> Vec<Diagnostic> {
+    let mut problems = validate_scaling(pool, at);
+    if pool.get(SPARE_NAME).as_str().is_some_and(|spare| pool.get("name").as_str() == Some(spare)) {
+        let detail = format!("`{SPARE_NAME}` must differ from `name`.");
+        problems.push(invalid(at.clone().key(SPARE_NAME), detail));
+    }
+    problems
+}
+
+fn validate_scaling(pool: &Value, at: &Path) -> Vec<Diagnostic> {
+    if pool.get(AUTOSCALING).is_unknown() {
+        return Vec::new();
+    }
+    let problem =
+        |name: &str, rule: &str| invalid(at.clone().key(name), format!("`{name}` {rule}."));
+    let bounds = ["min_count", "max_count"].into_iter().filter_map(|name| {
+        match (autoscales(pool), pool.get(name)) {
+            (true, bound) if bound.is_null() => Some(problem(name, "is needed for autoscaling")),
+            (false, bound) if bound.as_number().is_some() => {
+                Some(problem(name, "needs `auto_scaling_enabled = true`"))
+            }
+            _ => None,
+        }
+    });
+    let order = [("min_count", "max_count"), ("min_count", COUNT), (COUNT, "max_count")];
+    let order = order.into_iter().filter_map(|(low, high)| {
+        let is_wrong = pool.get(low).as_i64()? > pool.get(high).as_i64()?;
+        is_wrong.then(|| problem(low, &format!("must not exceed `{high}`")))
+    });
+    bounds.chain(order).collect()
+}
+
+pub(super) fn plan_count(planned: Value, prior: &Value, config: &Value) -> Value {
+    let keeps_autoscalers_count = autoscales(prior) && config.get(COUNT).is_null();
+    if prior.is_null() {
+        planned
+    } else if autoscales(&planned) {
+        planned.with(COUNT, prior.get(COUNT).clone())
+    } else if keeps_autoscalers_count || planned.get(AUTOSCALING).is_unknown() {
+        planned.with(COUNT, Value::unknown(Type::Number))
+    } else {
+        planned
+    }
+}
+
+/// What the autoscaler does is not drift.
+pub(super) fn keep_count(found: Value, like: &Value) -> Value {
+    match like.get(COUNT) {
+        count if autoscales(&found) && count.as_number().is_some() => {
+            found.with(COUNT, count.clone())
+        }
+        _ => found,
+    }
+}
+
+/// Azure wants a count even of a pool that autoscales.
+pub(super) fn with_first_count(pool: Value) -> Value {
+    let count = pool.get(COUNT).as_i64().or(pool.get("min_count").as_i64());
+    pool.with(COUNT, count.unwrap_or(1))
+}
+
+/// Waits until nothing runs on a cluster or its pools. AKS allows far more reads than writes.
+pub(super) async fn await_cluster(job: &Job<'_>, cluster: &Route) -> Result<()> {
+    let mut backoff = Backoff::new();
+    loop {
+        job.arm.settled(cluster, job.context).await?;
+        let pools = job.arm.list(&cluster.child("agentPools")?, None).await?;
+        let busy = pools.iter().find(|pool| Progress::of_resource(pool) == Progress::Running);
+        let Some(busy) = busy else { return Ok(()) };
+        let name = busy["name"].as_str().unwrap_or_default();
+        job.context.progress(&format!("waiting for an operation on pool {name}"));
+        backoff.pause().await;
+    }
+}
+
+pub(crate) async fn node_pools(arm: &Arm, cluster: &Route) -> Result<Vec<NodePool>> {
+    let pools = arm.list(&cluster.child("agentPools")?, None).await?;
+    let describe = |pool: &Json| {
+        let name = pool["name"].as_str().unwrap_or_default();
+        let labels = pool["properties"]["nodeLabels"].as_object().into_iter().flatten();
+        NodePool {
+            id: format!("{}/agentPools/{name}", cluster.id),
+            name: name.to_owned(),
+            node_labels: labels
+                .filter_map(|(key, label)| Some((key.clone(), label.as_str()?.to_owned())))
+                .collect(),
+        }
+    };
+    Ok(pools.iter().map(describe).collect())
+}
