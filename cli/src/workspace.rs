@@ -150,8 +150,9 @@ fn providers(location: &Location, sandbox: Option<&Sandbox>) -> Result<Providers
 
     let azure = Arc::new(Azure::new(host.clone(), pinned)?);
     let platforms = hullform_platforms::all()?;
-    let native: [Arc<dyn Provider>; 3] = [
+    let native: [Arc<dyn Provider>; 4] = [
         azure.clone(),
+        Arc::new(azure.azapi()),
         Arc::new(Kubernetes::new(host.clone(), azure.clone(), platforms.clone())),
         Arc::new(Helm::new(host, azure, platforms, helm)),
     ];
