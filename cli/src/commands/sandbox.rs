@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use hullform_sandbox::Charts;
+use hullform_sandbox::{Charts, Conditions};
+use serde_json::json;
 use url::Url;
 
 use super::Outcome;
@@ -26,6 +27,15 @@ pub(crate) enum SandboxCommand {
     },
     /// Print the `export` lines that turn it on
     Env(Folder),
+    /// Make its Azure slow, unreliable or short of quota
+    Set {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        changes: ConditionChanges,
+    },
+    /// Print everything in its Azure, as JSON
+    Show(Folder),
     /// End its processes, and forget all that it held
     Down(Folder),
     /// Be its daemon
@@ -40,6 +50,38 @@ pub(crate) struct Folder {
     dir: Option<PathBuf>,
 }
 
+/// What is left out keeps its value.
+#[derive(Args)]
+pub(crate) struct ConditionChanges {
+    /// Start from the defaults: no failures, and roomy quotas
+    #[arg(long)]
+    reset: bool,
+    /// Requests that get 429
+    #[arg(long, value_name = "PERCENT")]
+    throttled: Option<u8>,
+    /// Requests that get 500, 502 or 503
+    #[arg(long, value_name = "PERCENT")]
+    server_errors: Option<u8>,
+    /// Requests that take effect and are never answered
+    #[arg(long, value_name = "PERCENT")]
+    dropped_replies: Option<u8>,
+    /// Long-running operations that fail
+    #[arg(long, value_name = "PERCENT")]
+    failed_operations: Option<u8>,
+    /// Delay every answer
+    #[arg(long, value_name = "N")]
+    latency_ms: Option<u32>,
+    /// Decides which requests fail
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Limit a VM family, `cores` or `lowPriorityCores`
+    #[arg(long, value_name = "NAME=VCPUS", value_parser = quota)]
+    quota: Vec<(String, u64)>,
+    /// Give new clusters no control plane
+    #[arg(long, value_name = "BOOL")]
+    hollow_clusters: Option<bool>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum ChartSource {
     StandIn,
@@ -51,6 +93,22 @@ impl Folder {
         self.dir
             .or_else(|| location.path_in_variable("HULLFORM_SANDBOX"))
             .unwrap_or(rehearsal::DEFAULT_DIR.into())
+    }
+}
+
+impl ConditionChanges {
+    fn applied_to(self, current: Conditions) -> Conditions {
+        let base = if self.reset { Conditions::default() } else { current };
+        Conditions {
+            seed: self.seed.unwrap_or(base.seed),
+            latency_ms: self.latency_ms.unwrap_or(base.latency_ms),
+            throttled: self.throttled.unwrap_or(base.throttled),
+            server_errors: self.server_errors.unwrap_or(base.server_errors),
+            dropped_replies: self.dropped_replies.unwrap_or(base.dropped_replies),
+            failed_operations: self.failed_operations.unwrap_or(base.failed_operations),
+            quota: base.quota.into_iter().chain(self.quota).collect(),
+            hollow_clusters: self.hollow_clusters.unwrap_or(base.hollow_clusters),
+        }
     }
 }
 
@@ -74,6 +132,18 @@ pub(super) async fn run(command: SandboxCommand, location: &Location) -> Outcome
                 .map(|(name, value)| format!("export {name}={}\n", shell_word(value)));
             print_exactly(&lines.collect::<String>())?;
         }
+        SandboxCommand::Set { folder, changes } => {
+            let sandbox = rehearsal::open(&folder.path(location))?;
+            let current = sandbox.inventory().await.map_err(|error| failure(&error))?.conditions;
+            let conditions = changes.applied_to(current);
+            sandbox.set_conditions(&conditions).await.map_err(|error| failure(&error))?;
+            print_exactly(&format!("{:#}\n", json!(conditions)))?;
+        }
+        SandboxCommand::Show(folder) => {
+            let sandbox = rehearsal::open(&folder.path(location))?;
+            let inventory = sandbox.inventory().await.map_err(|error| failure(&error))?;
+            print_exactly(&format!("{:#}\n", json!(inventory)))?;
+        }
         SandboxCommand::Down(folder) => {
             hullform_sandbox::down(&folder.path(location))
                 .await
@@ -85,6 +155,13 @@ pub(super) async fn run(command: SandboxCommand, location: &Location) -> Outcome
         }
     }
     Ok(())
+}
+
+/// Azure's own spelling of families varies, so each name is kept in one form.
+fn quota(text: &str) -> Result<(String, u64), &'static str> {
+    let (name, limit) = text.split_once('=').ok_or("write it as NAME=VCPUS")?;
+    let limit = limit.parse().map_err(|_| "the limit must be a whole number")?;
+    Ok((name.replace(' ', "").to_lowercase(), limit))
 }
 
 fn shell_word(text: &str) -> String {

@@ -65,6 +65,7 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (CLUSTER, "PUT") => clusters::put,
         (CLUSTER, "PATCH") => clusters::patch,
         (CLUSTER, "DELETE") => clusters::delete,
+        (_, "LIST") if kind.ends_with("/availableagentpoolversions") => pools::versions,
         (POOL, "GET") => pools::get,
         (POOL, "PUT") => pools::put,
         (POOL, "DELETE") => pools::delete,

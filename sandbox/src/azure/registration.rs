@@ -1,15 +1,10 @@
 //! Resource providers and their preview features, which a subscription registers.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
 use super::reply::{Fault, Outcome, Reply};
 use super::{Address, Call, SUBSCRIPTION, State, kind};
-use crate::json::{Json, at, merged};
-
-const LATENCY: Duration = Duration::from_millis(300);
+use crate::json::{Json, merged};
 
 /// The providers that are listed. Any other namespace counts as registered too.
 const REGISTERED: &str = "Authorization Compute ContainerRegistry ContainerService Features \
@@ -37,7 +32,7 @@ pub(super) fn change_provider(call: &Call<'_>, state: &mut State) -> Outcome {
     state.features_in_effect.insert(namespace.to_lowercase(), names);
 
     let provider = provider_document(state, namespace);
-    change(call, state, provider, "registrationState", |it| json!({"registrationState": it}))
+    change(call, state, provider, |it| json!({"registrationState": it}))
 }
 
 pub(super) fn features(call: &Call<'_>, state: &mut State) -> Outcome {
@@ -52,7 +47,7 @@ pub(super) fn feature(call: &Call<'_>, state: &mut State) -> Outcome {
 
 pub(super) fn change_feature(call: &Call<'_>, state: &mut State) -> Outcome {
     let feature = feature_document(state, &Address::parse(&call.address.parent));
-    change(call, state, feature, "properties.state", |it| json!({"properties": {"state": it}}))
+    change(call, state, feature, |it| json!({"properties": {"state": it}}))
 }
 
 pub(super) fn is_in_effect(state: &State, namespace: &str, feature: &str) -> bool {
@@ -68,12 +63,12 @@ pub(super) fn check_registered(state: &State, namespace: &str) -> Result<(), Fau
     Err(Fault::conflict("MissingSubscriptionRegistration", message))
 }
 
-/// There is no operation to poll: clients read the document until its `field` has settled.
+/// The answer says that it is under way, with no operation to poll. The next read finds it done,
+/// or azurerm would sleep for minutes.
 fn change(
     call: &Call<'_>,
     state: &mut State,
     document: Value,
-    field: &'static str,
     patch: fn(&str) -> Value,
 ) -> Outcome {
     let (passing, settled) = if call.address.kind.ends_with("/register") {
@@ -81,20 +76,8 @@ fn change(
     } else {
         ("Unregistering", "Unregistered")
     };
-    if at(&document, field) == settled {
-        return Ok(Reply::ok(document));
-    }
-    let document = merged(document, patch(passing));
-    state.put(document.clone());
-    let (cloud, id) = (Arc::clone(call.cloud), document["id"].text().to_owned());
-    tokio::spawn(async move {
-        tokio::time::sleep(LATENCY).await;
-        let mut state = cloud.state();
-        if state.get(&id).is_some_and(|document| at(document, field) == passing) {
-            state.patch(&id, patch(settled));
-        }
-    });
-    Ok(Reply::ok(document))
+    state.put(merged(document.clone(), patch(settled)));
+    Ok(Reply::ok(merged(document, patch(passing))))
 }
 
 fn listed() -> impl Iterator<Item = String> {

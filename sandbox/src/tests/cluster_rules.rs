@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{Azure, GROUP, SUBSCRIPTION, cluster, cluster_body, eventually, network};
+use super::support::{Azure, GROUP, SUBSCRIPTION, cluster, cluster_body, network};
 use crate::Conditions;
 use crate::json::{Json, merged};
 
@@ -55,10 +55,7 @@ async fn nap_excludes_the_autoscaler_until_the_feature_has_reached_the_provider(
         "{SUBSCRIPTION}/providers/Microsoft.Features/{provider}/features/AllowClusterAutoscalerAndNAP"
     );
     azure.post(&format!("{feature}/register"), json!({})).await;
-    eventually("the feature is registered", async || {
-        azure.get(&feature).await.body["properties"]["state"] == "Registered"
-    })
-    .await;
+    assert_eq!(azure.get(&feature).await.body["properties"]["state"], "Registered");
     assert_eq!(azure.put(&cluster(), nap.clone()).await.status, 400);
     azure.post(&format!("{SUBSCRIPTION}/{provider}/register"), json!({})).await;
     azure.make(&cluster(), nap).await;

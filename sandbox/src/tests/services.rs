@@ -1,7 +1,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::support::{Azure, GROUP, SUBSCRIPTION, eventually, send};
+use super::support::{Azure, GROUP, SUBSCRIPTION, send};
 use crate::json::Json;
 
 #[tokio::test]
@@ -42,7 +42,7 @@ async fn a_provider_must_be_registered_before_use() {
     assert_eq!(put().await.error(), (409, "MissingSubscriptionRegistration"));
     let register = format!("{SUBSCRIPTION}/providers/microsoft.monitor/register");
     assert_eq!(azure.post(&register, json!({})).await.body["registrationState"], "Registering");
-    eventually("it is registered", async || put().await.status == 201).await;
+    assert_eq!(put().await.status, 201);
 }
 
 #[tokio::test]

@@ -36,9 +36,12 @@ pub(super) fn settle(
     }
     // These are the user's own, and are replaced whole so that they can shrink.
     for (field, _) in requested.fields() {
-        if matches!(field.as_str(), "addonProfiles" | "apiServerAccessProfile" | "aadProfile") {
+        if matches!(field.as_str(), "addonProfiles" | "aadProfile") {
             after.extract(field);
         }
+    }
+    if requested["apiServerAccessProfile"].is_object() {
+        merge(&mut after, json!({"apiServerAccessProfile": {"authorizedIPRanges": null}}));
     }
     if requested.is_object() {
         merge(&mut after, requested);

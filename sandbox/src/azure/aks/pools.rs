@@ -1,9 +1,9 @@
 //! Agent pools. Their nodes are the simulators' business.
 
 use axum::http::StatusCode;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{LATENCY, check_idle, cluster_rules, pool_settings};
+use super::{LATENCY, check_idle, cluster_rules, pool_settings, resolve_version};
 use crate::azure::reply::{Fault, Outcome, Reply};
 use crate::azure::{Call, State, compute, kind, operations};
 use crate::json::Json;
@@ -19,6 +19,20 @@ pub(in crate::azure) fn get(call: &Call<'_>, state: &mut State) -> Outcome {
             format!("The cluster has no agent pool '{}'.", call.address.name),
         )
     })
+}
+
+/// The control plane's version, and the three minor versions before it.
+pub(in crate::azure) fn versions(call: &Call<'_>, state: &mut State) -> Outcome {
+    let id = &call.address.parent;
+    let cluster = state.get(id).ok_or_else(|| Fault::no_resource(id))?;
+    let (minor, current) = resolve_version(&cluster["properties"]["kubernetesVersion"])?;
+    let older = (minor.saturating_sub(3)..minor).map(|minor| format!("1.{minor}.0"));
+    let versions = older.chain([current]).map(|version| json!({"kubernetesVersion": version}));
+    Ok(Reply::ok(json!({
+        "id": call.address.path,
+        "name": "default",
+        "properties": {"agentPoolVersions": versions.collect::<Value>()},
+    })))
 }
 
 pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {

@@ -109,7 +109,8 @@ fn admit(call: &Call<'_>, state: &State) -> Result<(), Fault> {
     let head = row.head(address);
     if operations::is_busy(state, head) {
         let message = format!("Another operation is in progress on '{head}'.");
-        return Err(Fault::conflict("AnotherOperationInProgress", message));
+        let (status, code) = row.when_busy;
+        return Err(Fault::new(status, code, message));
     }
     Ok(())
 }

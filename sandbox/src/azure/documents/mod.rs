@@ -11,6 +11,7 @@ mod references;
 pub(super) mod registry;
 mod store;
 
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 pub(super) use self::references::check_unused;
@@ -39,6 +40,8 @@ struct Type {
     backlinks: &'static [(&'static str, &'static str)],
     /// The error for deleting it while something refers to it, if that is refused.
     in_use: Option<&'static str>,
+    /// The refusal of a write while an operation is running.
+    when_busy: (StatusCode, &'static str),
     /// The rules for a document as a client would read it.
     check: fn(&Value, &State) -> Result<(), Fault>,
 }
@@ -82,6 +85,7 @@ const UNLISTED: Type = Type {
     born_with: Vec::new,
     backlinks: &[],
     in_use: None,
+    when_busy: (StatusCode::CONFLICT, "AnotherOperationInProgress"),
     check: |_, _| Ok(()),
 };
 

@@ -1,5 +1,6 @@
 //! Virtual networks, security groups, public addresses and load balancers.
 
+use axum::http::StatusCode;
 use ipnet::IpNet;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -69,6 +70,8 @@ pub(super) const TYPES: &[Type] = &[
                 "destinationAddressPrefixes": [],
             }})
         },
+        // azurerm writes a group's rules in parallel, and does not retry a 409.
+        when_busy: (StatusCode::TOO_MANY_REQUESTS, "RetryableErrorDueToAnotherOperation"),
         check: check_rule,
         ..CHILD
     },

@@ -69,7 +69,7 @@ pub(super) const TYPES: &[Type] = &[
         defaults: || json!({"properties": {"status": "enabled"}}),
         computed: |token, before| {
             let credentials = match &token["properties"]["credentials"] {
-                Value::Null => kept_or(before, "credentials", json!({})),
+                Value::Null => kept_or(before, "credentials", json!({"passwords": []})),
                 sent => sent.clone(),
             };
             merged(created(before), json!({"credentials": credentials}))
