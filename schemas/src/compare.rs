@@ -120,6 +120,22 @@ impl Fields {
         })
     }
 
+    /// `planned`, with whatever the server has not filled in yet left unknown.
+    pub fn forget_unfilled(&self, planned: &Value, config: &Value) -> Value {
+        self.iter().filter(|field| !field.transient).fold(planned.clone(), |value, field| {
+            let (part, written) = (planned.get(&field.name), config.get(&field.name));
+            if field.is_computed() && !field.is_written(config) && is_blank(part) {
+                value.with(&field.name, Value::unknown(field.ty()))
+            } else if field.is_block() {
+                let forget =
+                    |block: &Value, written: &Value| field.fields.forget_unfilled(block, written);
+                value.with(&field.name, field.map_paired(part, written, forget))
+            } else {
+                value
+            }
+        })
+    }
+
     /// The changes from `prior` to `proposed` that cannot be made in place.
     pub fn replacements(&self, prior: &Value, proposed: &Value) -> Vec<Replacement> {
         let mut found = Vec::new();

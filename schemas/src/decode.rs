@@ -20,7 +20,6 @@ impl Field {
     pub(crate) fn decode(&self, document: &Json, like: &Value) -> Value {
         let json = self.path.as_ref().map(|path| path.get(document));
         let block = |(json, like)| self.fields.from_json(json, like);
-        let is_off = |json| self.switch.as_ref().is_some_and(|switch| switch.get(json) != true);
         let blocks = |items: Vec<Value>| Value::list(self.fields.block().ty(), items);
         match (&self.shape, json) {
             _ if self.transient => Value::null(self.ty()),
@@ -33,7 +32,7 @@ impl Field {
                     vec![found]
                 })
             }
-            (Shape::Block, Some(json)) if json.is_null() || is_off(json) => blocks(vec![]),
+            (Shape::Block, Some(json)) if !self.is_present(json) => blocks(vec![]),
             (Shape::Block, Some(json)) => blocks(vec![block((json, like.item(0)))]),
             (Shape::Blocks, Some(json)) => {
                 blocks(self.pair(json, like).into_iter().map(block).collect())
@@ -62,6 +61,11 @@ impl Field {
         }
         let listed = self.one_of.iter().map(Value::string).find(|word| self.same(word, &found));
         listed.unwrap_or(found)
+    }
+
+    /// Whether `object`, which is at a block's path, says that the block is there.
+    pub(crate) fn is_present(&self, object: &Json) -> bool {
+        !object.is_null() && self.switch.iter().all(|switch| switch.get(object) == true)
     }
 
     /// What it means that the server does not mention this field.

@@ -33,12 +33,12 @@ impl Fields {
                 (Shape::Block, None) => field.fields.overlay(wanted.item(0), document),
                 (_, None) => {}
                 (Shape::Block, Some(path)) if is_blank(&wanted) => field.turn_off(path, document),
+                (Shape::Block, Some(path)) if field.is_present(path.get(document)) => {
+                    field.fields.overlay(wanted.item(0), path.entry(document));
+                }
+                // A block that is new gets its defaults spelt out, as in a create.
                 (Shape::Block, Some(path)) => {
-                    let object = path.entry(document);
-                    if let Some(switch) = &field.switch {
-                        *switch.entry(object) = true.into();
-                    }
-                    field.fields.overlay(wanted.item(0), object);
+                    *path.entry(document) = field.encode(&wanted).to_json()
                 }
                 (Shape::Blocks, Some(_)) if field.key.is_some() && is_blank(&wanted) => {}
                 (Shape::Blocks, Some(path)) if field.key.is_some() => {
@@ -102,7 +102,7 @@ impl Field {
     /// Removes a block's object, or if it has a switch, leaves only that and its bools, all off.
     fn turn_off(&self, path: &JsonPath, document: &mut Json) {
         let Some(switch) = &self.switch else { return drop(path.remove(document)) };
-        if switch.get(path.get(document)) == true {
+        if self.is_present(path.get(document)) {
             let bools = self.fields.iter().filter(|f| f.ty() == Type::Bool && f.sent_as.is_none());
             let object = path.entry(document);
             *object = Json::Null;

@@ -12,6 +12,7 @@ mod json_path;
 mod keyed;
 pub mod kinds;
 mod load;
+pub mod reference;
 mod spelling;
 mod validate;
 mod written;

@@ -64,7 +64,12 @@ impl Field {
     }
 
     fn check_conflicts(&self, block: &Value) -> Option<Diagnostic> {
-        let is_set = |name: &&String| !block.get(name).is_unknown() && !is_blank(block.get(name));
+        // A zero asks for nothing, and `ignore_changes` may have put the server's here.
+        let is_set = |name: &&String| {
+            let value = block.get(name);
+            let is_zero = value.as_i64() == Some(0) || value.as_str() == Some("0");
+            !value.is_unknown() && !is_blank(value) && !is_zero
+        };
         let other = self.conflicts.iter().find(is_set).filter(|_| is_set(&&self.name))?;
         let detail = format!("`{}` and `{other}` cannot both be set.", self.name);
         Some(Diagnostic::error("invalid combination of arguments").detail(detail))

@@ -26,6 +26,8 @@ impl Fields {
                 }
                 (Shape::Block, false) => field.reset_block(before),
                 (_, true) => None,
+                // A neighbour has taken its place.
+                _ if field.conflicts.iter().any(|other| !config.get(other).is_null()) => None,
                 (_, false) => field.reset_value(),
             };
             value.into_iter().fold(reset, |reset, value| reset.with(&field.name, value))

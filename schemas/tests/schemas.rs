@@ -2,7 +2,7 @@
 
 use hullform_model::schema::Presence;
 use hullform_model::{Json, Type, Value};
-use hullform_schemas::{Fields, azure, kinds};
+use hullform_schemas::{Fields, azure, kinds, reference};
 use serde_json::json;
 
 const WIDGET: &str = "
@@ -91,6 +91,16 @@ fn validation_finds_every_problem_with_its_path() {
 }
 
 #[test]
+fn conflicting_arguments_are_refused_unless_one_is_zero() {
+    let fields: Fields = serde_saphyr::from_str(
+        "[{ name: a, description: d, type: string, conflicts: [b] }, { name: b, description: d, type: string }]",
+    )
+    .unwrap();
+    let problems = |b: &str| fields.validate(&Value::object([("a", "1".into()), ("b", b.into())]));
+    assert_eq!([problems("1").len(), problems("0").len()], [1, 0]);
+}
+
+#[test]
 fn the_embedded_files_are_sound() {
     fn check(fields: &Fields) {
         for field in fields.iter() {
@@ -121,4 +131,15 @@ fn the_embedded_files_are_sound() {
             assert!(name == "id" || name == "parent" || ty.fields.get(name).is_some(), "{name}");
         }
     }
+}
+
+#[test]
+fn the_reference_pages_are_up_to_date() {
+    let folder = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/resources"));
+    let pages = reference::pages().unwrap();
+    for (name, text) in &pages {
+        let found = std::fs::read_to_string(folder.join(name)).unwrap_or_default();
+        assert!(found == *text, "docs/resources/{name} is stale: run scripts/generate-docs");
+    }
+    assert_eq!(folder.read_dir().unwrap().count(), pages.len(), "run scripts/generate-docs");
 }

@@ -1,6 +1,7 @@
 //! The resource types and data sources: each a schema file, and perhaps some quirks.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use hullform_model::provider::Object;
 use hullform_model::schema::{Attribute, Block, ProviderSchema};
@@ -8,6 +9,7 @@ use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 use hullform_schemas::azure::{self, AzureType};
 
 use crate::arm::{Arm, Result, Route, provisioning_state};
+use crate::document::{at, says};
 use crate::id::{ResourceId, Template};
 use crate::notes::Notes;
 use crate::quirks::{self, Quirks};
@@ -26,7 +28,12 @@ pub(crate) struct ResourceType {
 }
 
 impl Catalog {
-    pub(crate) fn load() -> Result<Self, Diagnostic> {
+    pub(crate) fn embedded() -> Result<&'static Self, Diagnostic> {
+        static CATALOG: LazyLock<Result<Catalog, Diagnostic>> = LazyLock::new(Catalog::load);
+        CATALOG.as_ref().map_err(Clone::clone)
+    }
+
+    fn load() -> Result<Self, Diagnostic> {
         let resources = azure::load()?;
         let data_sources = azure::data_sources(&resources)?;
         let complete = |files: BTreeMap<String, AzureType>, actions| {
@@ -146,7 +153,10 @@ impl ResourceType {
         route: &Route,
         like: &Object,
     ) -> Result<Option<Object>> {
-        let Some(document) = self.quirks.fetch(arm, route).await? else { return Ok(None) };
+        let Some(mut document) = self.quirks.fetch(arm, route).await? else { return Ok(None) };
+        if says(&document["identity"]["type"], "None") {
+            at("identity").remove(&mut document);
+        }
         arm.principals.note(&document);
         let state = provisioning_state(&document).map(str::to_owned);
         let spelling = self.with_id_arguments(&like.value, &route.id);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hullform_model::host::Host;
 use hullform_model::{Diagnostic, Json};
-use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect};
+use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy, Response, redirect};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -84,10 +84,9 @@ impl Connection {
 }
 
 /// It follows no redirect, so that each URL passes the allow-list.
-fn http_client(host: &Host) -> reqwest::Result<Client> {
+pub(crate) fn direct_client(host: &Host) -> reqwest::Result<ClientBuilder> {
     let mut builder = Client::builder()
         .user_agent(concat!("hullform/", env!("CARGO_PKG_VERSION")))
-        .https_only(true)
         .redirect(redirect::Policy::none())
         .connect_timeout(CONNECT_LIMIT)
         .timeout(REQUEST_LIMIT)
@@ -95,6 +94,11 @@ fn http_client(host: &Host) -> reqwest::Result<Client> {
     for pem in &host.extra_roots {
         builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
     }
+    Ok(builder)
+}
+
+fn http_client(host: &Host) -> reqwest::Result<Client> {
+    let mut builder = direct_client(host)?.https_only(true);
     if let Some(proxy) = host.var("HTTPS_PROXY").or(host.var("https_proxy")) {
         let listed = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
         let direct = NoProxy::from_string(&format!("localhost,127.0.0.0/8,::1,{listed}"));

@@ -135,7 +135,12 @@ impl Job<'_> {
         if let Some(prior) = self.prior {
             self.fields.remove_dropped(&prior.value, config, document);
         }
+        let had_identity = document["identity"].is_object();
         self.fields.overlay(config, document);
+        // To Azure, no word of identities means that they stay.
+        if had_identity && document["identity"].is_null() {
+            merge(document, json!({"identity": {"type": "None"}}));
+        }
     }
 
     pub(crate) async fn put_new(&self, document: &Json) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use hullform_model::provider::{Object, PlanRequest, Planned};
 use hullform_model::{Diagnostics, Value};
-use hullform_schemas::Change;
 
 use crate::arm::Progress;
 use crate::catalog::ResourceType;
 use crate::notes::Notes;
+use crate::quirks;
 
 pub(crate) fn plan(
     ty: &ResourceType,
@@ -29,6 +29,8 @@ pub(crate) fn plan(
     planned.links.aliases =
         planned.identity.iter().cloned().chain(aliases.map(str::to_lowercase)).collect();
     planned.links.locks = ty.locks(id.as_ref(), &planned.value);
+    let namespace = ty.quirks.namespace(ty, &planned.value);
+    planned.links.needs.extend(namespace.map(quirks::need_registered));
     Ok(planned)
 }
 
@@ -47,14 +49,7 @@ fn plan_update(ty: &ResourceType, prior: &Object, notes: &Notes, config: &Value)
     if let Some(state) = notes.provisioning_state.as_deref().filter(needs_repair) {
         planned.repair = Some(format!("its provisioning state is {state}"));
         // Azure fills in some attributes only once provisioning succeeds.
-        for field in fields.iter().filter(|field| {
-            field.is_computed() && !field.transient && field.change == Change::Update
-        }) {
-            let value = planned.value.get(&field.name);
-            if value.is_null() || field.is_block() && value.items() == Some(&[]) {
-                planned.value = planned.value.with(&field.name, Value::unknown(field.ty()));
-            }
-        }
+        planned.value = fields.forget_unfilled(&planned.value, config);
     }
     planned
 }

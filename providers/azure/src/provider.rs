@@ -26,7 +26,7 @@ pub struct Azure {
 pub(crate) struct Shared {
     host: Host,
     pinned: Option<Pinned>,
-    pub catalog: Arc<Catalog>,
+    pub catalog: &'static Catalog,
     /// One for each distinct configuration, so that a run signs in once.
     connections: Mutex<Vec<Arc<Connection>>>,
 }
@@ -34,7 +34,7 @@ pub(crate) struct Shared {
 impl Azure {
     /// `pinned` wins over the provider block and the environment.
     pub fn new(host: Host, pinned: Option<Pinned>) -> Result<Self, Diagnostic> {
-        let catalog = Arc::new(Catalog::load()?);
+        let catalog = Catalog::embedded()?;
         let schema = catalog.schema("azurerm", settings::block());
         let shared = Arc::new(Shared { host, pinned, catalog, connections: Mutex::default() });
         Ok(Self { shared, schema })
@@ -54,7 +54,7 @@ impl Azure {
 impl Shared {
     pub(crate) fn session(&self, config: &Value) -> Result<Arc<dyn Session>, Diagnostic> {
         Ok(Arc::new(AzureSession {
-            catalog: Arc::clone(&self.catalog),
+            catalog: self.catalog,
             connection: self.connection(config)?,
             features: settings::features(config),
         }))

@@ -17,7 +17,7 @@ use crate::settings::Features;
 use crate::{plan, timeouts};
 
 pub(crate) struct AzureSession {
-    pub catalog: Arc<Catalog>,
+    pub catalog: &'static Catalog,
     pub connection: Arc<Connection>,
     pub features: Features,
 }

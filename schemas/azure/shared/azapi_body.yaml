@@ -3,9 +3,9 @@
   description: The document, as an object. Only what it sets is compared.
   type: any
 - name: ignore_casing
-  description: Whether strings compare without case. IDs always do.
+  description: Whether a string that Azure returns in another case counts as unchanged. An ID always does.
   type: bool
-  default: false
+  default: true
 - name: ignore_missing_property
   description: Whether a property that Azure does not return, such as a secret, counts as unchanged.
   type: bool

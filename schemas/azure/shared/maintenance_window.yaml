@@ -54,6 +54,7 @@
   type: string
   presence: optional_computed
   path: startDate
+  follows: [frequency, interval, duration, day_of_week, week_index, day_of_month, start_time, utc_offset, not_allowed]
   sent_as: date
   compare: date
 - name: not_allowed

@@ -200,6 +200,8 @@
       path: maxSurge
       pattern: '\d+%?'
       reset: 10%
+      conflicts: [max_unavailable]
+      follows: [max_unavailable]
     - name: max_unavailable
       description: Nodes that may be down at once, in place of extra ones. Not for system pools.
       type: string
@@ -385,6 +387,8 @@
           description: Sets `net.ipv4.tcp_keepalive_intvl`.
           type: integer
           path: netIpv4TcpkeepaliveIntvl
+          min: 10
+          max: 90
         - name: net_ipv4_tcp_keepalive_probes
           description: Sets `net.ipv4.tcp_keepalive_probes`.
           type: integer
@@ -409,10 +413,14 @@
           description: Sets `net.netfilter.nf_conntrack_buckets`.
           type: integer
           path: netNetfilterNfConntrackBuckets
+          min: 65536
+          max: 524288
         - name: net_netfilter_nf_conntrack_max
           description: Sets `net.netfilter.nf_conntrack_max`.
           type: integer
           path: netNetfilterNfConntrackMax
+          min: 131072
+          max: 2097152
         - name: vm_max_map_count
           description: Sets `vm.max_map_count`.
           type: integer

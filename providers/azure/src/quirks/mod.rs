@@ -23,6 +23,7 @@ use crate::catalog::{ResourceType, not_found};
 use crate::id::ResourceId;
 use crate::job::Job;
 pub(crate) use pool::{Rotation, node_pools};
+pub(crate) use registration::need_registered;
 
 pub(crate) const CLUSTER: &str = "azurerm_kubernetes_cluster";
 
@@ -74,6 +75,11 @@ pub(crate) trait Quirks: Send + Sync {
 
     fn api_version(&self, ty: &ResourceType, _value: &Value) -> String {
         ty.file.api_version.clone()
+    }
+
+    /// The namespace that must be registered before the object can be written.
+    fn namespace<'a>(&self, ty: &'a ResourceType, _value: &'a Value) -> Option<&'a str> {
+        ty.file.id.rsplit_once("/providers/")?.1.split_once('/').map(|(namespace, _)| namespace)
     }
 
     /// What the ID that a user gave for an import says, its `id` at least.

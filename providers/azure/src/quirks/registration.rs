@@ -2,10 +2,11 @@
 //! anybody's to take over, and never ours to undo.
 
 use async_trait::async_trait;
-use hullform_model::{Diagnostic, Json, Value};
+use hullform_model::provider::{Capability, Need, PlanRequest, Planned, Subject};
+use hullform_model::{Diagnostic, Diagnostics, Json, Value};
 use serde_json::json;
 
-use super::Quirks;
+use super::{Quirks, provide};
 use crate::arm::{Arm, Backoff, Result, Route};
 use crate::catalog::{ResourceType, not_found};
 use crate::document::{at, says};
@@ -13,11 +14,23 @@ use crate::id::ResourceId;
 use crate::job::Job;
 
 const FEATURES_VERSION: &str = "2021-07-01";
+const REGISTERED: &str = "registered namespace";
+
+pub(crate) fn need_registered(namespace: &str) -> Need {
+    let subject = Subject::Named(namespace.to_lowercase());
+    let capability = Capability { kind: REGISTERED, subject, within: None };
+    Need { capability, reason: "registers its namespace".to_owned() }
+}
 
 pub(super) struct Registration;
 
 #[async_trait]
 impl Quirks for Registration {
+    fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
+        provide(planned, REGISTERED, request.config.get("name"));
+        Ok(())
+    }
+
     async fn fetch(&self, arm: &Arm, route: &Route) -> Result<Option<Json>> {
         let found = arm.get(route).await?;
         let is_off = |namespace: &Json| is_off(&namespace["registrationState"]);

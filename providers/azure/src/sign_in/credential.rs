@@ -19,6 +19,7 @@ use url::Url;
 use super::adapters::{EntraTransport, HostExecutor, IdentityTransport};
 use super::assertion::Issuer;
 use super::failure;
+use crate::connection::direct_client;
 use crate::settings::{Proof, Settings};
 
 const WAYS_IN: &str = "run `az login`, or set ARM_TENANT_ID, ARM_CLIENT_ID and either \
@@ -143,11 +144,8 @@ fn identity_options(endpoint: Option<&str>, host: &Host) -> Result<ClientOptions
     let endpoint = endpoint.map(Url::parse).transpose().map_err(|error| {
         Diagnostic::error("invalid endpoint").caused_by(&error).argument("msi_endpoint")
     })?;
-    let http = reqwest::Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(IDENTITY_CONNECT_LIMIT)
-        .build()
+    let http = direct_client(host)
+        .and_then(|client| client.connect_timeout(IDENTITY_CONNECT_LIMIT).build())
         .map_err(|error| Diagnostic::error("cannot set up HTTP").caused_by(&error))?;
     let transport = IdentityTransport { http: EntraTransport(http), endpoint, host: host.clone() };
     Ok(ClientOptions {

@@ -9,8 +9,6 @@ use serde_json::json;
 use crate::harness::*;
 use crate::server::{Server, absent, on};
 
-const CLUSTER: &str = "azurerm_kubernetes_cluster";
-const POOL: &str = "azurerm_kubernetes_cluster_node_pool";
 const ID: &str =
     "/subscriptions/sub/resourceGroups/rg/providers/Microsoft.ContainerService/managedClusters/aks";
 

@@ -9,7 +9,6 @@ use crate::harness::*;
 use crate::server::{absent, on, refuse};
 
 const IDENTITY: &str = "azurerm_user_assigned_identity";
-const CREDENTIAL: &str = "azurerm_federated_identity_credential";
 const ROLE: &str = "azurerm_role_assignment";
 const ID: &str = "/subscriptions/sub/resourceGroups/rg/providers/Microsoft.ManagedIdentity/userAssignedIdentities/gpu";
 
@@ -121,4 +120,18 @@ async fn the_same_grant_under_another_name_is_offered_for_import() {
     ]);
     let problem = failed(azure.create(ROLE, &role(&azure), None).await);
     assert!(problem.hint.as_ref().unwrap().contains("id = \"/twin\""));
+}
+
+#[tokio::test]
+async fn a_cluster_needs_its_namespace_and_the_roles_of_its_identity() {
+    let azure = Harness::new(host(&[]), None, json!({"use_cli": false}));
+    let plan = async |ty, json| azure.plan(ty, None, &azure.config(ty, json)).await.unwrap().links;
+    let identity = json!({"identity": {"type": "UserAssigned", "identity_ids": [ID]}});
+    let needs = plan(CLUSTER, with(cluster(), identity)).await.needs;
+    let namespace = json!({"name": "microsoft.containerservice"});
+    let registered = plan("azurerm_resource_provider_registration", namespace).await.provides;
+    let subject = Subject::Named(ID.to_lowercase());
+    let role = Capability { kind: Capability::ROLE, subject, within: None };
+    let needed: Vec<_> = needs.into_iter().map(|need| need.capability).collect();
+    assert_eq!(needed, [role, registered[0].clone()]);
 }

@@ -23,7 +23,7 @@ impl Rules {
     pub(super) fn of(value: &Value, owns_lists: bool) -> Self {
         let switch = |name| value.get(name).as_bool();
         Self {
-            ignore_case: switch("ignore_casing") == Some(true),
+            ignore_case: switch("ignore_casing") != Some(false),
             ignore_missing: switch("ignore_missing_property") != Some(false),
             ignore_null: switch("ignore_null_property") == Some(true),
             owns_lists,

@@ -119,6 +119,10 @@ impl Quirks for Azapi {
         address::split_type(value).map_or("", |(_, version)| version).to_owned()
     }
 
+    fn namespace<'a>(&self, _: &'a ResourceType, value: &'a Value) -> Option<&'a str> {
+        value.get("type").as_str()?.split('/').next()
+    }
+
     fn imported(&self, ty: &ResourceType, text: &str) -> Result<Value, Diagnostic> {
         let parse = || {
             let (id, version) = text.split_once("?api-version=")?;

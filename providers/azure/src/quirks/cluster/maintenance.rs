@@ -97,8 +97,12 @@ pub(super) async fn write(job: &Job<'_>, config: &Value) -> Result<()> {
             after if *after == before => {}
             Json::Null => job.delete_at(&route).await?,
             after => {
-                let mut document = Json::Null;
-                *at(WINDOW).entry(&mut document) = nested(after.clone());
+                let mut window = nested(after.clone());
+                // The date that AKS chose has passed, and it takes no such date.
+                if config.get(block).item(0).get("start_date").is_null() {
+                    at("startDate").remove(&mut window);
+                }
+                let document = json!({"properties": {"maintenanceWindow": window}});
                 job.put_new_at(&route, &writable(document)).await?;
             }
         }

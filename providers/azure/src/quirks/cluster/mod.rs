@@ -6,7 +6,9 @@ mod plan;
 mod rules;
 
 use async_trait::async_trait;
-use hullform_model::provider::{Applied, ApplyRequest, Object, Operation, PlanRequest, Planned};
+use hullform_model::provider::{
+    Applied, ApplyRequest, Capability, Need, Object, Operation, PlanRequest, Planned, Subject,
+};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 use serde_json::json;
 
@@ -15,6 +17,7 @@ use super::pool::{self, PoolEdit, Rotation};
 use super::{Quirks, is_word};
 use crate::arm::{Arm, Result, Route};
 use crate::catalog::{ResourceType, not_found};
+use crate::document::at;
 use crate::job::Job;
 use crate::kubeconfig::{self, Access};
 use crate::notes::Notes;
@@ -33,6 +36,12 @@ impl Quirks for Cluster {
     }
 
     fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
+        // AKS uses its identity while it creates the cluster, on a subnet or zone of the user's.
+        let identities = request.config.get("identity").item(0).get("identity_ids").children();
+        planned.links.needs.extend(identities.filter_map(Subject::of).map(|subject| Need {
+            capability: Capability { kind: Capability::ROLE, subject, within: None },
+            reason: "gives its identity a role".to_owned(),
+        }));
         request.prior.map_or(Ok(()), |prior| plan::update(prior, request.config, planned))
     }
 
@@ -69,6 +78,10 @@ impl Quirks for Cluster {
             &route.id,
             pool.get("name").as_str().or(is_gone.then_some("")),
         );
+        // AKS adds this when any pool first autoscales, which is no drift of the cluster's.
+        if like.get("auto_scaler_profile").items() == Some(&[]) {
+            at("properties.autoScalerProfile").remove(&mut document);
+        }
         maintenance::expose(arm, route, like, &mut document).await?;
         let value = ty.file.fields.from_json(&document, like);
         Ok(value.update_at(&pool_path().0, |found| pool::keep_count(found, pool)))
@@ -113,7 +126,7 @@ impl Quirks for Cluster {
     }
 
     async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
-        let config = config.clone().update_at(&pool_path().0, pool::with_first_count);
+        let config = config.clone().update_at(&pool_path().0, pool::for_create);
         let mut document = job.new_document(&config);
         document::for_create(&mut document);
         job.put_new(&document).await?;

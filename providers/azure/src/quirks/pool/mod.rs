@@ -104,7 +104,7 @@ impl Quirks for Pool {
     }
 
     async fn create(&self, job: &Job<'_>, config: &Value) -> Result<()> {
-        job.put_new(&job.new_document(&with_first_count(config.clone()))).await
+        job.put_new(&job.new_document(&for_create(config.clone()))).await
     }
 
     async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
@@ -155,6 +155,7 @@ impl PoolEdit<'_> {
     }
 
     fn overlay(&self, config: &Value, document: &mut Json) {
+        let config = &with_surge(config.clone());
         if self.is_profile {
             self.fields.overlay(config, at("properties").entry(document));
             at("properties.name").remove(document);
@@ -234,9 +235,20 @@ pub(super) fn keep_count(found: Value, like: &Value) -> Value {
 }
 
 /// Azure wants a count even of a pool that autoscales.
-pub(super) fn with_first_count(pool: Value) -> Value {
+pub(super) fn for_create(pool: Value) -> Value {
     let count = pool.get(COUNT).as_i64().or(pool.get("min_count").as_i64());
-    pool.with(COUNT, count.unwrap_or(1))
+    with_surge(pool.with(COUNT, count.unwrap_or(1)))
+}
+
+/// An upgrade either adds nodes or takes some down: exactly one of the two must be zero.
+fn with_surge(pool: Value) -> Value {
+    pool.update_at(&Path::attribute("upgrade_settings").index(0).0, |settings| {
+        match (settings.get("max_surge").is_null(), settings.get("max_unavailable").as_str()) {
+            (true, Some("0" | "0%")) => settings.with("max_surge", "10%"),
+            (true, Some(_)) => settings.with("max_surge", "0"),
+            _ => settings,
+        }
+    })
 }
 
 /// Waits until nothing runs on a cluster or its pools. AKS allows far more reads than writes.

@@ -6,15 +6,16 @@
 use hullform_model::provider::{
     Applied, ApplyRequest, Links, Note, NoteKind, Object, Phase, Planned,
 };
-use hullform_model::{Diagnostic, Json, Value};
+use hullform_model::{Diagnostic, Json, Path, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{COUNT, PoolEdit, autoscales, keep_count_within_bounds, with_first_count};
+use super::{COUNT, PoolEdit, autoscales, for_create, keep_count_within_bounds};
 use crate::arm::{Progress, Result, Route};
 use crate::document::{at, says, writable};
 use crate::job::Job;
 use crate::notes::Notes;
+use crate::quirks::forget;
 
 pub(super) const SPARE_NAME: &str = "temporary_name_for_rotation";
 /// What Azure picks to suit the machines' size, and where the pool's document has it.
@@ -137,9 +138,13 @@ pub(in crate::quirks) fn plan(
         yields: Vec::new(),
     };
     planned.phases = steps.iter().map(phase).collect();
-    for (name, _) in SIZED.iter().filter(|(name, _)| config.get(name).is_null()) {
-        if !same_size(prior, &pool) {
-            pool = pool.clone().with(name, Value::unknown(pool.get(name).ty()));
+    if !same_size(prior, &pool) {
+        // A size with GPUs also brings a driver.
+        let driver = pool.get("gpu_driver").is_null().then_some("gpu_driver");
+        for name in SIZED.map(|(name, _)| name).into_iter().chain(driver) {
+            if config.get(name).is_null() {
+                forget(&mut pool, &Path::attribute(name));
+            }
         }
     }
     pool
@@ -265,7 +270,7 @@ impl Turn<'_> {
         let written = config.get(COUNT).as_i64();
         let count = if autoscales(config) { live.or(written) } else { written.or(live) };
         let counted = config.clone().with(COUNT, Value::from_json(&json!(count)));
-        self.edit.overlay(&with_first_count(counted), &mut document);
+        self.edit.overlay(&for_create(counted), &mut document);
         keep_count_within_bounds(&mut document);
         writable(document)
     }
