@@ -111,3 +111,25 @@ async fn a_cluster_holds_its_subnet_or_gets_a_network_of_its_own() {
     assert_eq!(azure.get(&node_networks).await.body["value"], json!([]));
     assert_eq!(azure.delete(&subnet).await.error(), (400, "InUseSubnetCannotBeDeleted"));
 }
+
+#[tokio::test]
+async fn an_update_keeps_the_add_ons_and_the_private_zone_that_it_does_not_name() {
+    let azure = hollow_azure().await;
+    let (on, off) = (json!({"enabled": true}), json!({"enabled": false}));
+    let settings = |addons| {
+        with(
+            json!({"addonProfiles": addons, "apiServerAccessProfile": {"enablePrivateCluster": true}}),
+        )
+    };
+    let zone = json!({"properties": {"apiServerAccessProfile": {"privateDNSZone": "None"}}});
+    azure
+        .make(&cluster(), merged(settings(json!({"azurepolicy": on, "omsagent": on})), zone))
+        .await;
+    azure.make(&cluster(), settings(json!({"azurepolicy": off}))).await;
+
+    let read = &azure.get(&cluster()).await.body["properties"];
+    assert_eq!(read["addonProfiles"]["azurepolicy"], off);
+    assert!(read["addonProfiles"]["omsagent"]["identity"]["objectId"].is_string());
+    assert_eq!(read["apiServerAccessProfile"]["privateDNSZone"], "none");
+    assert!(read["privateFQDN"].is_string());
+}

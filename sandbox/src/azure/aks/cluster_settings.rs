@@ -34,11 +34,13 @@ pub(super) fn settle(
     if before.is_none() && requested["networkProfile"]["networkPlugin"].is_null() {
         merge(&mut after, json!({"networkProfile": {"networkPluginMode": "overlay"}}));
     }
-    // These are the user's own, and are replaced whole so that they can shrink.
-    for (field, _) in requested.fields() {
-        if matches!(field.as_str(), "addonProfiles" | "aadProfile") {
-            after.extract(field);
-        }
+    // These are replaced whole, so that they can shrink. An add-on that is not named stays:
+    // azurerm relies on that.
+    for (addon, _) in requested["addonProfiles"].fields() {
+        merge(&mut after, json!({"addonProfiles": {addon: null}}));
+    }
+    if requested["aadProfile"].is_object() {
+        after.extract("aadProfile");
     }
     if requested["apiServerAccessProfile"].is_object() {
         merge(&mut after, json!({"apiServerAccessProfile": {"authorizedIPRanges": null}}));
@@ -115,13 +117,15 @@ fn network(properties: &Value, _: &str) -> Value {
         ["outboundIPs", "outboundIPPrefixes"].iter().any(|it| balancer[it].is_object());
     let managed = (network["outboundType"] == "loadBalancer" && !own_addresses)
         .then(|| json!({"count": balancer["managedOutboundIPs"]["count"].as_u64().unwrap_or(1)}));
+    // AKS does not spell it as its own schema does.
+    let pool_type = balancer["backendPoolType"].text().replace("NodeIPConf", "nodeIPConf");
     let cilium = network["networkDataplane"] == "cilium";
     json!({"networkProfile": {
         "networkPolicy": if cilium { "cilium" } else { network["networkPolicy"].text() },
         "serviceCidrs": plural("serviceCidrs", network["serviceCidr"].as_str()),
         "podCidr": pod_cidr,
         "podCidrs": plural("podCidrs", pod_cidr),
-        "loadBalancerProfile": {"managedOutboundIPs": managed},
+        "loadBalancerProfile": {"managedOutboundIPs": managed, "backendPoolType": pool_type},
     }})
 }
 

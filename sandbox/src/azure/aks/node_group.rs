@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::pools::pools_of;
 use crate::azure::address::group_id;
 use crate::azure::{Address, Fault, State, documents, identities};
-use crate::json::{Json, merged};
+use crate::json::Json;
 
 /// The add-ons that get an identity of their own, in lower case.
 const WITH_IDENTITY: [&str; 5] = [
@@ -31,32 +31,33 @@ pub(super) fn furnish(state: &mut State, id: &str) -> Result<(), Fault> {
     if !brings_network {
         group.network()?;
     }
-    let mut late = json!({});
     let name = cluster["name"].text();
     if settings["identityProfile"]["kubeletidentity"].is_null() {
         let kubelet = group.identity(&format!("{name}-agentpool"));
-        late = merged(late, json!({"identityProfile": {"kubeletidentity": kubelet}}));
+        group.record(json!({"identityProfile": {"kubeletidentity": kubelet}}));
     }
     for (addon, profile) in settings["addonProfiles"].fields() {
         let lower_case = addon.to_lowercase();
-        if profile["enabled"] == true && WITH_IDENTITY.contains(&lower_case.as_str()) {
-            let identity = group.identity(&format!("{lower_case}-{name}"));
-            late = merged(late, json!({"addonProfiles": {addon: {"identity": identity}}}));
-        }
+        let needed = profile["enabled"] == true && WITH_IDENTITY.contains(&lower_case.as_str());
+        let identity = needed.then(|| group.identity(&format!("{lower_case}-{name}")));
+        group.record(json!({"addonProfiles": {addon: {"identity": identity}}}));
     }
     if settings["ingressProfile"]["webAppRouting"]["enabled"] == true {
         let identity = group.identity(&format!("webapprouting-{name}"));
-        late = merged(late, json!({"ingressProfile": {"webAppRouting": {"identity": identity}}}));
+        group.record(json!({"ingressProfile": {"webAppRouting": {"identity": identity}}}));
     }
     if settings["networkProfile"]["outboundType"] == "loadBalancer" {
         let profile = json!({"effectiveOutboundIPs": group.outbound_addresses()?});
-        late = merged(late, json!({"networkProfile": {"loadBalancerProfile": profile}}));
+        group.record(json!({"networkProfile": {"loadBalancerProfile": profile}}));
     }
-    state.patch(id, json!({"properties": late}));
     Ok(())
 }
 
 impl NodeGroup<'_> {
+    fn record(&mut self, properties: Value) {
+        self.state.patch(self.cluster["id"].text(), json!({"properties": properties}));
+    }
+
     fn network(&mut self) -> Result<(), Fault> {
         let suffix = format!("{:.8}", self.cluster["properties"]["resourceUID"].text());
         let guard = format!("networkSecurityGroups/aks-agentpool-{suffix}-nsg");

@@ -1,4 +1,4 @@
-//! Public and private DNS zones. Their record sets are unlisted types.
+//! Public and private DNS zones. Their record sets have no rules.
 
 use serde_json::{Value, json};
 
@@ -8,6 +8,7 @@ use crate::azure::{Address, Fault, State};
 use crate::json::Json;
 
 const NAME_SERVERS: [&str; 2] = ["ns1.dns.invalid.", "ns2.dns.invalid."];
+const PRIVATE_HOST: &str = "private.dns.invalid";
 
 pub(super) const TYPES: &[Type] = &[
     Type {
@@ -46,10 +47,16 @@ pub(super) const TYPES: &[Type] = &[
             })
         },
         born_with: || {
-            let soa = authority("azureprivatedns.net", "minimumTtl", 10);
+            let soa = authority(PRIVATE_HOST, "minimumTtl", 10);
             vec![("SOA/@", json!({"properties": {"ttl": 3600, "soaRecord": soa}}))]
         },
         check: check_zone,
+        ..UNLISTED
+    },
+    Type {
+        name: "Microsoft.Network/privateDnsZones/SOA",
+        place: Place::Child,
+        computed: |_, _| json!({"soaRecord": {"host": PRIVATE_HOST, "serialNumber": 1}}),
         ..UNLISTED
     },
     Type {

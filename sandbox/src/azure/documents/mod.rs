@@ -26,7 +26,7 @@ struct Type {
     place: Place,
     /// What a request is written over.
     defaults: fn() -> Value,
-    /// The server's own `properties`, from the new document's and the old one's, if any.
+    /// The server's own `properties`, from the new document and the old one, if any.
     computed: fn(&Value, &Value) -> Value,
     /// Paths that cannot change.
     fixed: &'static [&'static str],

@@ -119,14 +119,15 @@ pub(in crate::azure) fn generate_credentials(call: &Call<'_>, state: &mut State)
 
     let mut stored = token["properties"]["credentials"]["passwords"].items().to_vec();
     stored.retain(|old| !names.contains(&old["name"].text()));
-    let mut revealed = Vec::new();
-    for name in names {
-        let password = json!({"name": name, "creationTime": now()});
-        let password = merged(password, json!({"expiry": call.body["expiry"]}));
-        revealed.push(merged(password.clone(), json!({"value": Uuid::new_v4().to_string()})));
-        stored.push(password);
-    }
+    let renewed = names.iter().map(|name| json!({"name": name, "creationTime": now()}));
+    stored.extend(renewed.map(|it| merged(it, json!({"expiry": call.body["expiry"]}))));
     stored.sort_by(|a, b| a["name"].text().cmp(b["name"].text()));
+    // The other password is listed too, without its value: azurerm goes by position.
+    let reveal = |password: &Value| {
+        let value = names.contains(&password["name"].text()).then(|| Uuid::new_v4().to_string());
+        merged(password.clone(), json!({"value": value}))
+    };
+    let revealed: Vec<_> = stored.iter().map(reveal).collect();
     let reply = Reply::ok(json!({"username": token["name"], "passwords": revealed}));
     state.patch(id, json!({"properties": {"credentials": {"passwords": stored}}}));
     Ok(reply)
