@@ -4,6 +4,8 @@ api_version: "2025-01-01"
 timeout_minutes: 30
 lock: id
 lookup: [name, resource_group_name]
+base:
+  sku: { name: Standard, tier: Regional }
 
 fields:
   - include: named
@@ -13,6 +15,7 @@ fields:
     type: string
     path: sku.name
     change: replace
+    sticky: true
     default: Standard
     one_of: [Standard, Gateway]
     compare: ignore_case
@@ -21,6 +24,7 @@ fields:
     type: string
     path: sku.tier
     change: replace
+    sticky: true
     default: Regional
     one_of: [Regional, Global]
     compare: ignore_case

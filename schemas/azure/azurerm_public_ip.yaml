@@ -4,6 +4,9 @@ api_version: "2025-01-01"
 timeout_minutes: 30
 lookup: [name, resource_group_name]
 in_use: [PublicIPAddressCannotBeDeleted, PublicIPAddressInUse]
+base:
+  sku: { name: Standard, tier: Regional }
+  properties: { publicIPAddressVersion: IPv4 }
 
 fields:
   - include: named
@@ -20,6 +23,7 @@ fields:
     type: string
     path: sku.name
     change: replace
+    sticky: true
     default: Standard
     one_of: [Basic, Standard, StandardV2]
     compare: ignore_case
@@ -28,6 +32,7 @@ fields:
     type: string
     path: sku.tier
     change: replace
+    sticky: true
     default: Regional
     one_of: [Regional, Global]
     compare: ignore_case
@@ -36,6 +41,7 @@ fields:
     type: string
     path: properties.publicIPAddressVersion
     change: replace
+    sticky: true
     default: IPv4
     one_of: [IPv4, IPv6]
     compare: ignore_case

@@ -17,5 +17,6 @@ fields:
     type: string
     presence: required
     path: properties.networkSecurityGroup.id
+    change: replace
     compare: ignore_case
     pattern: '(?i)/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.Network/networkSecurityGroups/[^/]+'

@@ -70,8 +70,13 @@ impl Field {
 
     /// What it means that the server does not mention this field.
     fn absent(&self) -> Value {
+        // Expressions index and loop over results, which they cannot do with null.
+        let is_result = self.presence == Presence::Computed;
         self.default_value().unwrap_or_else(|| match self.ty() {
             Type::Bool if self.is_computed() => false.into(),
+            Type::List(item) if is_result => Value::list((*item).clone(), []),
+            Type::Set(item) if is_result => Value::set((*item).clone(), []),
+            Type::Map(item) if is_result => Value::map::<String>((*item).clone(), []),
             ty => Value::null(ty),
         })
     }

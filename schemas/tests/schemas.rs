@@ -2,7 +2,7 @@
 
 use hullform_model::schema::Presence;
 use hullform_model::{Json, Type, Value};
-use hullform_schemas::{Fields, azure, kinds, reference};
+use hullform_schemas::{Change, Fields, azure, kinds, reference};
 use serde_json::json;
 
 const WIDGET: &str = "
@@ -122,11 +122,20 @@ fn the_embedded_files_are_sound() {
             check(&field.fields);
         }
     }
+    /// An argument that was never written must not be able to cause a replacement.
+    fn check_replacements(fields: &Fields) {
+        for field in fields.iter() {
+            let is_plain = field.presence == Presence::Optional && !field.sticky;
+            assert!(!(is_plain && field.change == Change::Replace), "{}", field.name);
+            check_replacements(&field.fields);
+        }
+    }
     kinds::load().unwrap().values().for_each(|kind| check(&kind.fields));
     let resources = azure::load().unwrap();
     azure::data_sources(&resources).unwrap();
     for ty in resources.values() {
         check(&ty.fields);
+        check_replacements(&ty.fields);
         for name in ty.lock.iter().chain(&ty.aliases).chain(&ty.lookup) {
             assert!(name == "id" || name == "parent" || ty.fields.get(name).is_some(), "{name}");
         }

@@ -75,7 +75,7 @@ impl Job<'_> {
             Ok(Some(object)) => Ok(Applied::Partial(object, error.into())),
             Ok(None) if error.is_rejection() => {
                 // Whatever takes this name from now on is not ours.
-                self.context.checkpoint(json!({})).await?;
+                self.context.checkpoint(Json::Null).await?;
                 Err(error)
             }
             Ok(None) | Err(_) => Err(error),

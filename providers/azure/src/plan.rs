@@ -1,10 +1,11 @@
 //! Saying what an object will be, with no connection.
 
-use hullform_model::provider::{Object, PlanRequest, Planned};
+use hullform_model::provider::{Capability, Need, Object, PlanRequest, Planned, Subject};
 use hullform_model::{Diagnostics, Value};
 
 use crate::arm::Progress;
 use crate::catalog::ResourceType;
+use crate::id::ResourceId;
 use crate::notes::Notes;
 use crate::quirks;
 
@@ -29,9 +30,29 @@ pub(crate) fn plan(
     planned.links.aliases =
         planned.identity.iter().cloned().chain(aliases.map(str::to_lowercase)).collect();
     planned.links.locks = ty.locks(id.as_ref(), &planned.value);
+    link_to_parent(ty, id.as_ref(), &mut planned);
     let namespace = ty.quirks.namespace(ty, &planned.value);
     planned.links.needs.extend(namespace.map(quirks::need_registered));
     Ok(planned)
+}
+
+/// Deleting a network deletes its subnets. A child that has its parent's ID for an argument is
+/// replaced along with it anyway, but one that has only its name would look unchanged.
+fn link_to_parent(ty: &ResourceType, id: Option<&ResourceId>, planned: &mut Planned) {
+    let existence = |identity| Capability {
+        kind: "Azure resource",
+        subject: Subject::Named(identity),
+        within: None,
+    };
+    let links = &mut planned.links;
+    links.provides.extend(planned.identity.clone().map(existence));
+    links.holds.extend(planned.identity.clone().map(existence));
+    if ty.file.lock.as_deref() == Some("parent") && ty.file.id.starts_with('/') {
+        links.needs.extend(id.and_then(ResourceId::parent).map(|parent| Need {
+            capability: existence(parent.identity()),
+            reason: "holds it".to_owned(),
+        }));
+    }
 }
 
 fn plan_update(ty: &ResourceType, prior: &Object, notes: &Notes, config: &Value) -> Planned {

@@ -204,3 +204,13 @@ async fn resources_are_filtered_by_azure_and_then_by_tags() {
     assert!(server.finish()[0].uri.ends_with("resourceType+eq+%27X%2Fy%27"));
     assert!(azure.look_up("azurerm_resources", json!({})).await.is_err());
 }
+
+#[tokio::test]
+async fn a_network_holds_the_subnets_that_name_it() {
+    let azure = Harness::new(host(&[]), None, json!({"subscription_id": "sub"}));
+    let plan = async |ty, json| azure.plan(ty, None, &azure.config(ty, json)).await.unwrap().links;
+    let network = plan(NETWORK, with(regional("Net"), json!({"address_space": ["a"]}))).await;
+    let subnet = json!({"name": "a", "resource_group_name": "rg", "virtual_network_name": "net"});
+    let subnet = plan("azurerm_subnet", with(subnet, json!({"address_prefixes": ["a"]}))).await;
+    assert_eq!(network.holds, [subnet.needs[0].capability.clone()]);
+}

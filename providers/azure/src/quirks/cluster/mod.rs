@@ -36,6 +36,7 @@ impl Quirks for Cluster {
     }
 
     fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
+        planned.loss = Some("the cluster with everything that runs or is stored in it".to_owned());
         // AKS uses its identity while it creates the cluster, on a subnet or zone of the user's.
         let identities = request.config.get("identity").item(0).get("identity_ids").children();
         planned.links.needs.extend(identities.filter_map(Subject::of).map(|subject| Need {

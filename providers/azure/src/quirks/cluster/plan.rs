@@ -50,7 +50,6 @@ pub(super) fn update(
         planned.notes.push(Note::new(NoteKind::Warning, text));
     }
     allow_migrations(prior, config, planned);
-    planned.loss = Some("the cluster with everything that runs or is stored in it".to_owned());
 
     // Nobody who resizes a pool means to lose the cluster.
     let is_of_pool =

@@ -41,22 +41,21 @@ pub(crate) struct Rotation {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Step {
-    AddPool,
-    RemoveOldPool,
-    RebuildPool,
-    RemoveTemporaryPool,
+    AddSpare,
+    RemoveOld,
+    Rebuild,
+    RemoveSpare,
 }
 
 impl Step {
-    const ALL: [Self; 4] =
-        [Self::AddPool, Self::RemoveOldPool, Self::RebuildPool, Self::RemoveTemporaryPool];
+    const ALL: [Self; 4] = [Self::AddSpare, Self::RemoveOld, Self::Rebuild, Self::RemoveSpare];
 
     fn name(self) -> &'static str {
         match self {
-            Self::AddPool => "add-pool",
-            Self::RemoveOldPool => "remove-old-pool",
-            Self::RebuildPool => "rebuild-pool",
-            Self::RemoveTemporaryPool => "remove-temporary-pool",
+            Self::AddSpare => "add-pool",
+            Self::RemoveOld => "remove-old-pool",
+            Self::Rebuild => "rebuild-pool",
+            Self::RemoveSpare => "remove-temporary-pool",
         }
     }
 }
@@ -70,12 +69,12 @@ impl Rotation {
             (_, Some(chosen)) => chosen.to_owned(),
             _ => derived_name(old.as_deref().unwrap_or_default()),
         };
-        Self { old, spare, next: Step::AddPool }
+        Self { old, spare, next: Step::AddSpare }
     }
 
     /// Whether the stored pool is still the one from before, which Azure may no longer have.
     pub(crate) fn is_midway(&self) -> bool {
-        self.next > Step::AddPool && self.next < Step::RemoveTemporaryPool
+        self.next > Step::AddSpare && self.next < Step::RemoveSpare
     }
 
     pub(super) fn spare(&self, cluster: &Route) -> Result<Route, Diagnostic> {
@@ -85,13 +84,13 @@ impl Rotation {
     fn steps(&self, wanted: Option<&str>, must_rebuild: bool) -> Vec<Step> {
         let first = match (self.next, must_rebuild) {
             // The change has been taken back, and only its spare is left to clear away.
-            (Step::AddPool, false) => return vec![Step::RemoveTemporaryPool],
-            (Step::RemoveTemporaryPool, true) => Step::RemoveOldPool,
+            (Step::AddSpare, false) => return vec![Step::RemoveSpare],
+            (Step::RemoveSpare, true) => Step::RemoveOld,
             (next, _) => next,
         };
         let last = match wanted == Some(&self.spare) {
-            true => Step::RemoveOldPool,
-            false => Step::RemoveTemporaryPool,
+            true => Step::RemoveOld,
+            false => Step::RemoveSpare,
         };
         let first = if first > last { last } else { first };
         Step::ALL.into_iter().filter(|step| (first..=last).contains(step)).collect()
@@ -124,7 +123,7 @@ pub(in crate::quirks) fn plan(
     }
     let rotation = begun.unwrap_or_else(|| Rotation::starting(prior, config));
     let steps = rotation.steps(config.get("name").as_str(), must_rebuild);
-    if let Some(old) = rotation.old.as_ref().filter(|_| steps.contains(&Step::RemoveOldPool)) {
+    if let Some(old) = rotation.old.as_ref().filter(|_| steps.contains(&Step::RemoveOld)) {
         let text = format!(
             "Every node of pool `{old}` is replaced. Its workloads move to pool `{}`, and for a \
              while both are billed and count against quota.",
@@ -185,12 +184,12 @@ impl Turn<'_> {
         };
 
         let spare = rotation.spare(&self.cluster)?;
-        if step == Step::AddPool && !is_begun {
+        if step == Step::AddSpare && !is_begun {
             job.limit(config, "update", job.claim(&spare, request.resume)).await?;
         }
         let work = self.perform(step, &rotation, request.resume);
         if let Err(error) = job.limit(config, "update", work).await {
-            if step != Step::AddPool {
+            if step != Step::AddSpare {
                 return Err(error);
             }
             // A spare that failed is billed all the same, so it is remembered until it is gone.
@@ -211,7 +210,7 @@ impl Turn<'_> {
         };
         rotation.next = next;
         let mut object = object.clone();
-        if step == Step::RebuildPool {
+        if step == Step::Rebuild {
             rotation.old = Some(self.wanted().to_owned());
             object.value = job.read_back(config, &planned.value).await?.value;
         }
@@ -226,17 +225,17 @@ impl Turn<'_> {
         let spare = rotation.spare(&self.cluster)?;
         let old = rotation.old.as_ref().map(|name| pool_route(&self.cluster, name)).transpose()?;
         match (step, old) {
-            (Step::AddPool, old) => self.build(&spare, old.as_ref()).await,
-            (Step::RemoveOldPool, Some(old)) => self.job.delete_at(&old).await,
-            (Step::RemoveOldPool, None) => Ok(()),
-            (Step::RebuildPool, _) => {
+            (Step::AddSpare, old) => self.build(&spare, old.as_ref()).await,
+            (Step::RemoveOld, Some(old)) => self.job.delete_at(&old).await,
+            (Step::RemoveOld, None) => Ok(()),
+            (Step::Rebuild, _) => {
                 let wanted = pool_route(&self.cluster, self.wanted())?;
                 if rotation.old.as_deref() != Some(self.wanted()) {
                     self.job.claim(&wanted, resume).await?;
                 }
                 self.build(&wanted, Some(&spare)).await
             }
-            (Step::RemoveTemporaryPool, _) => self.job.delete_at(&spare).await,
+            (Step::RemoveSpare, _) => self.job.delete_at(&spare).await,
         }
     }
 

@@ -202,6 +202,26 @@ impl Replay<'_> {
         true
     }
 
+    /// A recorded answer about a feature is understood, amid made-up ones about its namespace.
+    async fn feature(&self) -> bool {
+        let ty = "azurerm_resource_provider_registration";
+        let (server, azure) = self.in_its_subscription().await;
+        let state = |word| on("GET ", 200, json!({"properties": {"state": word}}));
+        let namespace = |request| on(request, 200, json!({"registrationState": "Registered"}));
+        let on_record = self.exchange.body()["properties"]["state"].as_str().unwrap();
+        let is_on = on_record == "Registered";
+        let config = json!({"name": "N", "feature": {"name": "F", "registered": is_on}});
+        if self.exchange.method() == "POST" {
+            server.expect([state("Registered")]);
+        }
+        server.expect([self.exchange.step(&server)]);
+        server.expect(on_record.ends_with("ing").then(|| state("Unregistered")));
+        server.expect([namespace("POST /N/register"), namespace("GET /N"), state(on_record)]);
+        succeeded(azure.create(ty, &azure.config(ty, config), None).await);
+        server.finish();
+        true
+    }
+
     fn stored(&self) -> Object {
         stored(self.exchange.path())
     }
@@ -232,6 +252,9 @@ async fn recorded_traffic_replays_with_no_error_and_no_false_diff() {
             let is_resource = exchange.path().split('/').count() % 2 == 1;
             let mut count = |what, done| *replayed.entry(what).or_default() += usize::from(done);
             match (exchange.method(), typed(exchange.path()).filter(|_| is_resource)) {
+                _ if exchange.path().contains("/features/") => {
+                    count("features", replay.feature().await)
+                }
                 ("PUT", Some(ty)) => count("typed writes", replay.put(ty).await),
                 ("PUT", None) => count("azapi writes", replay.put(AZAPI).await),
                 ("DELETE", Some(ty)) => count("deletes", replay.delete(ty).await),
@@ -242,5 +265,5 @@ async fn recorded_traffic_replays_with_no_error_and_no_false_diff() {
         }
     }
     println!("{replayed:?}");
-    assert!(replayed.len() == 5 && replayed.values().all(|count| *count > 0), "{replayed:?}");
+    assert!(replayed.len() == 6 && replayed.values().all(|count| *count > 0), "{replayed:?}");
 }
