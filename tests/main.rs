@@ -7,6 +7,7 @@ mod kaito;
 mod modules;
 mod saved_plans;
 mod support;
+mod unreliable_azure;
 
 /// A file that is missing from the list above would pass without ever running.
 #[test]
