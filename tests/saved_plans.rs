@@ -58,6 +58,7 @@ fn a_secret_is_shown_only_when_asked_for() {
         r#"
         variable "secret" { sensitive = true }
         resource "null_resource" "a" { triggers = { open = "plain", hidden = "x-${var.secret}" } }
+        resource "terraform_data" "b" { input = [var.secret] }
         output "secret" {
           value     = null_resource.a.triggers
           sensitive = true
@@ -70,7 +71,7 @@ fn a_secret_is_shown_only_when_asked_for() {
         &["show", "-json", "plan.out"],
         &["show"],
         &["show", "-json"],
-        &["state", "show", "null_resource.a"],
+        &["state", "show", "terraform_data.b"],
         &["output"],
         &["output", "secret"],
         &["plan", "-destroy", "-var=secret=canary-2"],

@@ -76,7 +76,9 @@ pub(super) fn decoded<'a>(
             Ok(Listed {
                 address,
                 stored,
-                value: decode_object(&workspace.providers, address, stored)?.value,
+                value: decode_object(&workspace.providers, address, stored)?
+                    .value
+                    .with_copies_marked(),
             })
         })
         .collect()

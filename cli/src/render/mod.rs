@@ -15,6 +15,7 @@ pub(crate) mod value;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+use hullform_model::plan::Plan;
 
 const ADDED: Style = AnsiColor::Green.on_default();
 const CHANGED: Style = AnsiColor::Yellow.on_default();
@@ -22,6 +23,17 @@ const REMOVED: Style = AnsiColor::Red.on_default();
 const READ: Style = AnsiColor::Cyan.on_default();
 const STRONG: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
+
+/// The plan as it may be shown.
+fn concealed(plan: &Plan) -> Plan {
+    let mut plan = plan.clone();
+    let changed =
+        plan.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]);
+    let drifted =
+        plan.drift.iter_mut().flat_map(|drift| drift.after.iter_mut().chain([&mut drift.before]));
+    changed.chain(drifted).for_each(|value| *value = value.with_copies_marked());
+    plan
+}
 
 fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")

@@ -2,15 +2,17 @@
 
 use std::fmt::Write;
 
-use hullform_model::plan::{Action, Change, Drift, Goal, Plan};
-use hullform_model::provider::{NoteKind, PartAction, Providers};
+use hullform_model::plan::{Action, Drift, Goal, Plan};
+use hullform_model::provider::{Author, FieldChange, Note, NoteKind, Part, PartAction, Providers};
 use hullform_model::{Mode, ObjectAddress, Resource};
 
 use super::diff::{Diff, Pair};
-use super::{ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, paint, printable, summary};
+use super::{
+    ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, concealed, paint, printable, summary, value,
+};
 
 pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
-    let mut out = String::new();
+    let (plan, mut out) = (&concealed(plan), String::new());
     if !plan.drift.is_empty() {
         let _ =
             writeln!(out, "{}\n", paint(STRONG, "Changed outside Hullform since the last apply:"));
@@ -21,6 +23,7 @@ pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
         let _ = writeln!(out, "{}\n", paint(STRONG, "Hullform will do this:"));
         visible.into_iter().for_each(|position| change(&mut out, plan, position, providers));
     }
+    doubts_about_unchanged(&mut out, plan);
     let outputs: Vec<_> =
         plan.outputs.iter().filter(|output| output.action != Action::Keep).collect();
     if !outputs.is_empty() {
@@ -110,7 +113,7 @@ fn change(out: &mut String, plan: &Plan, position: usize, providers: &Providers)
         diff.whole = change.import_id.is_some();
         diff.body(pair, schema, 8);
     });
-    parts(out, change);
+    parts(out, &change.parts);
     out.push('\n');
 }
 
@@ -135,29 +138,67 @@ fn remarks(plan: &Plan, position: usize) -> Vec<(anstyle::Style, String)> {
             inferred.map(|edge| (FAINT, format!("{word} {}: {}", edge.after, edge.reason))),
         );
     }
-    remarks.extend(change.notes.iter().map(|note| match note.kind {
-        NoteKind::Info => (READ, format!("note: {}", note.text)),
-        NoteKind::Unchecked => (CHANGED, format!("not checked: {}", note.text)),
-        NoteKind::Warning => (REMOVED, format!("warning: {}", note.text)),
-    }));
+    remarks.extend(change.notes.iter().map(remark));
     if !change.phases.is_empty() {
         remarks.push((plain, format!("in phases: {}", change.phases.join(", then "))));
     }
     remarks
 }
 
-fn parts(out: &mut String, change: &Change) {
-    for part in &change.parts {
+fn remark(note: &Note) -> (anstyle::Style, String) {
+    match note.kind {
+        NoteKind::Info => (READ, format!("note: {}", note.text)),
+        NoteKind::Unchecked => (CHANGED, format!("not checked: {}", note.text)),
+        NoteKind::Warning => (REMOVED, format!("warning: {}", note.text)),
+    }
+}
+
+/// "No changes" must not hide a warning, or that something could not be looked at.
+fn doubts_about_unchanged(out: &mut String, plan: &Plan) {
+    for change in plan.changes.iter().filter(|change| !change.is_visible()) {
+        let mut doubts = change.notes.iter().filter(|note| note.kind != NoteKind::Info).peekable();
+        if doubts.peek().is_some() {
+            let _ =
+                writeln!(out, "  {}", paint(STRONG, format!("# {} is unchanged", change.address)));
+            for (style, remark) in doubts.map(remark) {
+                let _ = writeln!(out, "  {}", paint(style, format!("# {}", printable(&remark))));
+            }
+            out.push('\n');
+        }
+    }
+}
+
+fn parts(out: &mut String, parts: &[Part]) {
+    for part in parts {
         let symbol = match part.action {
             PartAction::Create => paint(ADDED, '+'),
             PartAction::Update => paint(CHANGED, '~'),
             PartAction::Delete => paint(REMOVED, '-'),
         };
         let _ = writeln!(out, "      {symbol} {}", printable(&part.name));
+        for changed in &part.fields {
+            let _ = writeln!(out, "          {}", field(changed));
+        }
+        if let Some(summary) = &part.summary {
+            let _ = writeln!(out, "          {}", paint(FAINT, printable(summary)));
+        }
     }
 }
 
-fn drift(out: &mut String, Drift { address, before, after, .. }: &Drift, providers: &Providers) {
+fn field(FieldChange { path, before, after, author }: &FieldChange) -> String {
+    let (path, shown) = (printable(path), |side| value::text(side, 12));
+    let change = match (before.is_null(), after.is_null()) {
+        (true, _) => format!("{} {path} = {}", paint(ADDED, '+'), shown(after)),
+        (_, true) => format!("{} {path} = {}", paint(REMOVED, '-'), shown(before)),
+        _ => format!("{} {path} = {} -> {}", paint(CHANGED, '~'), shown(before), shown(after)),
+    };
+    let Some(Author { name, time }) = author else { return change };
+    let when = time.as_ref().map(|time| format!(" at {time}")).unwrap_or_default();
+    format!("{change} {}", paint(FAINT, printable(&format!("# by {name}{when}"))))
+}
+
+fn drift(out: &mut String, found: &Drift, providers: &Providers) {
+    let Drift { address, before, after, .. } = found;
     let (symbol, fate) = match after {
         Some(_) => (paint(CHANGED, '~'), "has changed"),
         None => (paint(REMOVED, '-'), "is gone"),
@@ -167,6 +208,7 @@ fn drift(out: &mut String, Drift { address, before, after, .. }: &Drift, provide
     block(out, &format!("  {symbol}"), address, providers, |diff, schema| {
         diff.body(pair, schema, 8)
     });
+    parts(out, &found.parts);
     out.push('\n');
 }
 

@@ -31,7 +31,7 @@ pub fn rename(
     state: &State,
     from: &Selector,
     to: &Selector,
-) -> Result<(Vec<Entry>, Vec<(InstanceAddress, InstanceAddress)>), Diagnostic> {
+) -> Result<(Vec<Entry>, Renames), Diagnostic> {
     let invalid = |detail: String| Diagnostic::error("cannot move").detail(detail);
     // A resource that is moved to a module keeps its name there.
     let to = match (&from.resource, &to.resource) {
@@ -68,7 +68,7 @@ pub fn rename(
             entries.push(Entry::Object(address.clone(), Some(Arc::new(object))));
         }
     }
-    Ok((entries, renames.into_iter().collect()))
+    Ok((entries, renames))
 }
 
 /// The error for an address that the state does not have.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hullform_model::plan::Change;
-use hullform_model::provider::{Object, Providers};
+use hullform_model::provider::{Findings, Object, Providers};
 use hullform_model::schema::{Block, ResourceSchema};
 use hullform_model::store::{Dependencies, StoredObject, StoredOutput};
 use hullform_model::{Diagnostic, Marks, ObjectAddress, ProviderAddress, Type, Value};
@@ -38,6 +38,7 @@ pub fn decode_object(
         private: stored.private.clone(),
         identity: stored.identity.clone(),
         target: stored.target.clone(),
+        findings: Findings::default(),
     })
 }
 

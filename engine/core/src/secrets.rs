@@ -1,6 +1,8 @@
 //! Keeping secrets out of what providers and servers say.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hullform_model::plan::Change;
+use hullform_model::provider::Part;
 use hullform_model::{Diagnostic, Value};
 
 /// Shorter text would match all over a message, and give itself away by doing so.
@@ -37,6 +39,41 @@ impl Secrets {
                 *text = text.replace(secret, "(sensitive)");
             }
         }
+    }
+
+    /// Scrubs all that providers and reviews have said of `change`.
+    pub(crate) fn scrub_change(change: &mut Change) {
+        let mut texts = (change.notes.iter_mut().map(|note| &mut note.text))
+            .chain(change.replace.iter_mut().map(|replacement| &mut replacement.reason))
+            .chain(&mut change.reason)
+            .chain(&mut change.loss)
+            .peekable();
+        if texts.peek().is_some() || !change.parts.is_empty() {
+            let secrets = Self::of([&change.before, &change.after]);
+            texts.for_each(|text| secrets.scrub(text));
+            secrets.scrub_parts(&mut change.parts);
+        }
+    }
+
+    pub(crate) fn scrub_parts(&self, parts: &mut [Part]) {
+        for Part { name, summary, fields, .. } in parts {
+            [name].into_iter().chain(summary).for_each(|text| self.scrub(text));
+            for field in fields {
+                self.scrub(&mut field.path);
+                for value in [&mut field.before, &mut field.after] {
+                    if self.shows(value) {
+                        *value = value.clone().sensitive();
+                    }
+                }
+            }
+        }
+    }
+
+    fn shows(&self, value: &Value) -> bool {
+        let holds = |text: &str| self.0.iter().any(|secret| text.contains(secret));
+        value.as_str().is_some_and(holds)
+            || value.entries().is_some_and(|entries| entries.keys().any(|key| holds(key)))
+            || value.children().any(|child| self.shows(child))
     }
 
     pub(crate) fn scrubbed(&self, mut diagnostic: Diagnostic) -> Diagnostic {

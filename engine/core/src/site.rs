@@ -48,14 +48,13 @@ impl<'a> Site<'a> {
     }
 
     pub(crate) fn preconditions(&self, scope: &Scope<'_>) -> Result<(), Diagnostics> {
-        scope.check(&self.block.lifecycle.preconditions, "precondition failed").into_result(())
+        let failure = Diagnostic::error("precondition failed");
+        scope.check(&self.block.lifecycle.preconditions, Some(&failure)).into_result(())
     }
 
     pub(crate) fn postconditions(&self, scope: Scope<'_>, value: Value) -> Result<(), Diagnostics> {
-        scope
-            .of(value)
-            .check(&self.block.lifecycle.postconditions, "postcondition failed")
-            .into_result(())
+        let failure = Diagnostic::error("postcondition failed");
+        scope.of(value).check(&self.block.lifecycle.postconditions, Some(&failure)).into_result(())
     }
 
     pub(crate) fn has_conditions(&self) -> bool {
@@ -101,12 +100,10 @@ impl<'a> Site<'a> {
             planned.map_err(|problems| problems.map(|problem| self.locate(problem, given())))?;
         planned.value = remarked(&planned.value, config, &self.schema.block);
 
-        let secrets = Secrets::of(given());
-        let texts = (planned.notes.iter_mut().map(|note| &mut note.text))
-            .chain(planned.parts.iter_mut().map(|part| &mut part.name))
-            .chain(planned.replace.iter_mut().map(|replacement| &mut replacement.reason))
-            .chain(&mut planned.repair);
-        texts.for_each(|text| secrets.scrub(text));
+        // The rest is scrubbed after the reviews. Apply has none, and shows only this.
+        for replacement in &mut planned.replace {
+            Secrets::of(given()).scrub(&mut replacement.reason);
+        }
         Ok(planned)
     }
 }

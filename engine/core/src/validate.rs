@@ -2,7 +2,7 @@
 
 use hullform_lang::config::{Item, Node};
 use hullform_lang::{Stage, World};
-use hullform_model::{Diagnostics, ModulePath};
+use hullform_model::{Diagnostic, Diagnostics, ModulePath, Value};
 
 use crate::site::Site;
 use crate::{Project, Variables};
@@ -42,21 +42,26 @@ pub(crate) fn inspect(world: &World<'_>, node: &Node, path: &ModulePath) -> Diag
             if let Some((site, expansion)) = site.zip(problems.keep(world.expansion(node, path))) {
                 for key in expansion.keys() {
                     let scope = world.scope(node.module, path).within(expansion.instance(&key));
+                    let (lifecycle, this) =
+                        (&site.block.lifecycle, Value::unknown(site.block.ty.clone()));
+                    problems.extend(scope.check(&lifecycle.preconditions, None));
+                    problems.extend(scope.clone().of(this).check(&lifecycle.postconditions, None));
                     site.configuration(&scope, &mut problems);
                 }
             }
         }
-        Item::Check(_) | Item::Completion => {}
+        Item::Check(name) => problems
+            .extend(world.scope(node.module, path).check(&module.checks[name].assertions, None)),
+        Item::Completion => {}
     }
     problems
 }
 
-/// The assertions of a `check` block, which only ever warn.
+/// The assertions of a `check` block, where one that is false only warns.
 pub(crate) fn assertions(world: &World<'_>, node: &Node, path: &ModulePath) -> Diagnostics {
     let Item::Check(name) = &node.item else { return Diagnostics::new() };
     let assertions = &world.config[node.module].module.checks[name].assertions;
     world
         .scope(node.module, path)
-        .check(assertions, &format!("check `{name}` failed"))
-        .into_warnings()
+        .check(assertions, Some(&Diagnostic::warning(format!("check `{name}` failed"))))
 }

@@ -90,7 +90,8 @@ impl Function {
         let call = Call { arguments, context };
         let result = match self.returns {
             _ if can_run => (self.body)(&call)?,
-            Returns::Always(kind) => Value::unknown(kind.ty()),
+            Returns::Always(Kind::Any) => Value::unknown(Type::Dynamic),
+            Returns::Always(kind) => Value::unknown(kind.ty()).never_null(),
             Returns::Derived(derive) => Value::unknown(derive(&call)?),
         };
         limits::check_text(result.as_str().map_or(0, str::len))?;

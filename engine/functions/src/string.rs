@@ -4,7 +4,7 @@ use hullform_model::{Type, Value};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::call::{Call, Fault, Outcome};
-use crate::signature::{Kind, NUMBER, STRING, STRINGS};
+use crate::signature::{Kind, NUMBER, STRING, STRINGS, Sees};
 use crate::{Function, limits};
 
 pub(crate) const FUNCTIONS: &[Function] = &[
@@ -15,7 +15,7 @@ pub(crate) const FUNCTIONS: &[Function] = &[
     unary("title", title),
     unary("trimspace", |call| Ok(call.text(0).trim().into())),
     test("endswith", |call| Ok(call.text(0).ends_with(call.text(1)).into())),
-    test("startswith", |call| Ok(call.text(0).starts_with(call.text(1)).into())),
+    Function::new("startswith", &[STRING.unknowns(Sees::Anywhere), STRING], Kind::Bool, startswith),
     test("strcontains", |call| Ok(call.text(0).contains(call.text(1)).into())),
     Function::new("indent", &[NUMBER, STRING], Kind::String, indent),
     Function::new("join", &[STRING, STRINGS], Kind::String, join).at_least(2),
@@ -33,6 +33,17 @@ pub(crate) const fn unary(name: &'static str, body: fn(&Call) -> Outcome) -> Fun
 
 const fn test(name: &'static str, body: fn(&Call) -> Outcome) -> Function {
     Function::new(name, &[STRING, STRING], Kind::Bool, body)
+}
+
+/// The known start of an unknown string may settle it.
+fn startswith(call: &Call) -> Outcome {
+    let wanted = call.text(1);
+    Ok(match call.arguments[0].as_unknown().map(|unknown| unknown.prefix()) {
+        Some(known) if known.len() < wanted.len() && wanted.starts_with(known) => {
+            Value::unknown(Type::Bool).never_null()
+        }
+        known => known.unwrap_or_else(|| call.text(0)).starts_with(wanted).into(),
+    })
 }
 
 /// Go changes case one character for one, where Rust may give several.

@@ -86,7 +86,7 @@ pub fn resolve(
             (None, None) => None,
         };
         let value = value.unwrap_or(Value::unknown(variable.ty()));
-        (name.to_string(), if variable.sensitive { value.sensitive() } else { value })
+        (name.to_string(), variable.refine(value))
     });
     (values.collect(), problems.into_inner())
 }

@@ -30,6 +30,8 @@ pub struct Reference {
     pub span: Span,
     /// It is in a `depends_on`, which reads no value.
     pub(crate) orders_only: bool,
+    /// Whether a `.name` follows, which cannot pick an instance of a `count`.
+    pub(crate) is_dotted: bool,
     /// The names in the two steps that follow, where they are written out.
     following: [Option<Arc<str>>; 2],
 }
@@ -44,11 +46,13 @@ impl Reference {
         let invalid =
             |detail: String| Diagnostic::error("invalid reference").detail(detail).at(span);
         let name = |at: usize| {
-            name_in(steps.get(at)).ok_or_else(|| {
-                invalid(format!("`{root}` alone is not a value.")).hint(format!(
-                    "write \"{root}\" for a string, or a reference such as var.{root}"
-                ))
-            })
+            name_in(steps.get(at).filter(|step| matches!(step, Step::Attribute(_)))).ok_or_else(
+                || {
+                    invalid(format!("`{root}` alone is not a value.")).hint(format!(
+                        "write \"{root}\" for a string, or a reference such as var.{root}"
+                    ))
+                },
+            )
         };
         let one_of = |choices: &[(&str, Referent)]| {
             let written = name(0)?;
@@ -83,7 +87,16 @@ impl Reference {
             Some(Step::Splat(each, _)) => [name_in(each.first()), name_in(each.first())],
             first => [name_in(first), name_in(rest.get(1))],
         };
-        Ok((Self { referent, span, orders_only: false, following }, rest))
+        Ok((
+            Self {
+                referent,
+                span,
+                orders_only: false,
+                is_dotted: matches!(rest.first(), Some(Step::Attribute(_))),
+                following,
+            },
+            rest,
+        ))
     }
 
     /// The one attribute of a resource, or output of a module, that is read. `keyed` says that

@@ -57,6 +57,7 @@ pub struct Drift {
     pub before: Value,
     /// `None` if the object is gone.
     pub after: Option<Value>,
+    pub parts: Vec<Part>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +74,7 @@ pub struct Change {
     pub replace: Vec<Replacement>,
     /// Why the action is needed, where the values do not show it.
     pub reason: Option<String>,
-    /// What a replacement destroys besides the object.
+    /// What it destroys besides the object, which needs the user's consent.
     pub loss: Option<String>,
     pub private: Json,
     /// The names of its phases, if it is split.

@@ -26,12 +26,15 @@ impl Resource for TerraformData {
         let input = proposed.get("input");
         let output = match prior {
             None if input.is_null() => Value::null(input.ty()),
-            Some(prior) if prior.get("input") == input => prior.get("output").clone(),
+            Some(prior) if is_same(prior.get("input"), input) => prior.get("output").clone(),
             _ => Value::unknown(input.ty()),
         };
-        replace_on_change(prior, proposed.with("output", output), |name, before, after| {
-            name == "triggers_replace" && before != after
-        })
+        let id = proposed.get("id").clone().never_null();
+        replace_on_change(
+            prior,
+            proposed.with("output", output).with("id", id),
+            |name, before, after| name == "triggers_replace" && !is_same(before, after),
+        )
     }
 
     fn create(&self, planned: Value) -> Result<Value, Diagnostic> {
@@ -47,4 +50,9 @@ impl Resource for TerraformData {
     fn import(&self, id: &str, blank: Value) -> Result<Value, Diagnostic> {
         Ok(blank.with("id", id))
     }
+}
+
+/// Even a null that changes its type is a change.
+fn is_same(before: &Value, after: &Value) -> bool {
+    before == after && before.ty() == after.ty()
 }

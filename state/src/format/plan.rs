@@ -44,6 +44,7 @@ mirror_struct!(Drift = plan::Drift {
     provider: same ProviderAddress,
     before: one Tagged,
     after: optional Option<Tagged>,
+    parts: each Vec<Part>,
 });
 
 mirror_struct!(Change = plan::Change {
@@ -66,7 +67,22 @@ mirror_struct!(Change = plan::Change {
 });
 
 mirror_struct!(Replacement = provider::Replacement { path: same Option<Path>, reason: same String });
-mirror_struct!(Part = provider::Part { action: one PartAction, name: same String });
+mirror_struct!(Author = provider::Author { name: same String, time: same Option<String> });
+
+mirror_struct!(Part = provider::Part {
+    action: one PartAction,
+    name: same String,
+    summary: same Option<String>,
+    fields: each Vec<FieldChange>,
+});
+
+mirror_struct!(FieldChange = provider::FieldChange {
+    path: same String,
+    before: one Tagged,
+    after: one Tagged,
+    author: optional Option<Author>,
+});
+
 mirror_struct!(Note = provider::Note { kind: one NoteKind, text: same String });
 
 mirror_struct!(OutputChange = plan::OutputChange {

@@ -1,12 +1,13 @@
 //! A plan as `terraform show -json` has it.
 
 use hullform_model::plan::{Action, Change, Drift, Plan};
-use hullform_model::provider::{NoteKind, PartAction};
+use hullform_model::provider::{FieldChange, NoteKind, Part, PartAction};
 use hullform_model::{Mode, ObjectAddress, PathStep, ProviderAddress, Value};
 
 use super::{Secrets, flags, identified, known, modules, output_values, present, resource};
 
 pub(crate) fn plan(plan: &Plan, secrets: Secrets) -> String {
+    let plan = &crate::render::concealed(plan);
     let listed = plan
         .changes
         .iter()
@@ -83,13 +84,44 @@ fn entry(address: &ObjectAddress, provider: &ProviderAddress, change: Value) -> 
     if module.is_root() { entry } else { entry.with("module_address", module.to_string()) }
 }
 
-fn drift(Drift { address, provider, before, after }: &Drift, secrets: Secrets) -> Value {
+fn drift(Drift { address, provider, before, after, parts }: &Drift, secrets: Secrets) -> Value {
     let action = if after.is_some() { "update" } else { "delete" };
     entry(
         address,
         provider,
         difference(&[action], before, after.as_ref().unwrap_or(&Value::NULL), secrets),
     )
+    .with(
+        "hullform",
+        Value::object([("parts", Value::tuple(parts.iter().map(|p| part(p, secrets))))]),
+    )
+}
+
+fn part(part: &Part, secrets: Secrets) -> Value {
+    let action = match part.action {
+        PartAction::Create => "create",
+        PartAction::Update => "update",
+        PartAction::Delete => "delete",
+    };
+    present([
+        ("action", Some(action.into())),
+        ("name", Some(Value::string(&part.name))),
+        ("summary", part.summary.as_ref().map(Value::string)),
+        ("fields", Some(Value::tuple(part.fields.iter().map(|f| field(f, secrets))))),
+    ])
+}
+
+fn field(FieldChange { path, before, after, author }: &FieldChange, secrets: Secrets) -> Value {
+    present([
+        ("path", Some(Value::string(path))),
+        ("before", Some(known(before, secrets))),
+        ("after", Some(known(after, secrets))),
+        ("after_unknown", Some(flags(after, Value::is_unknown))),
+        ("before_sensitive", Some(flags(before, Value::is_sensitive))),
+        ("after_sensitive", Some(flags(after, Value::is_sensitive))),
+        ("author", author.as_ref().map(|author| Value::string(&author.name))),
+        ("time", author.as_ref().and_then(|author| author.time.as_ref()).map(Value::string)),
+    ])
 }
 
 fn resource_change(change: &Change, secrets: Secrets) -> Value {
@@ -109,14 +141,15 @@ fn resource_change(change: &Change, secrets: Secrets) -> Value {
     if let Some(id) = &change.import_id {
         inner = inner.with("importing", Value::object([("id", Value::string(id))]));
     }
-    let entry = entry(&change.address, &change.provider, inner).with("hullform", additions(change));
+    let entry = entry(&change.address, &change.provider, inner)
+        .with("hullform", additions(change, secrets));
     change
         .moved_from
         .iter()
         .fold(entry, |entry, from| entry.with("previous_address", from.to_string()))
 }
 
-fn additions(change: &Change) -> Value {
+fn additions(change: &Change, secrets: Secrets) -> Value {
     let pair = |names: [&str; 2], texts: [&str; 2]| {
         Value::object(names.into_iter().zip(texts.map(Value::string)))
     };
@@ -130,14 +163,7 @@ fn additions(change: &Change) -> Value {
         };
         pair(["kind", "text"], [kind, &note.text])
     });
-    let parts = change.parts.iter().map(|part| {
-        let action = match part.action {
-            PartAction::Create => "create",
-            PartAction::Update => "update",
-            PartAction::Delete => "delete",
-        };
-        pair(["action", "name"], [action, &part.name])
-    });
+    let parts = change.parts.iter().map(|p| part(p, secrets));
     present([
         ("reasons", Some(Value::tuple(reasons.map(Value::string)))),
         (

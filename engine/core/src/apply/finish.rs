@@ -56,10 +56,11 @@ impl Run<'_> {
         {
             return None;
         }
-        self.problems
-            .borrow_mut()
-            .keep(self.world.settle(&node, &root))
-            .filter(Value::is_wholly_known)
+        let value = self.world.settle(&node, &root);
+        // With targets, it may read an instance that does not exist yet.
+        let value =
+            if self.plan.targeted { value.ok() } else { self.problems.borrow_mut().keep(value) };
+        value.filter(Value::is_wholly_known)
     }
 
     /// Validations and assertions that no step had reason to evaluate.

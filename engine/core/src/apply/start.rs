@@ -43,7 +43,7 @@ fn require_consent(plan: &Plan, allowed: &[InstanceAddress]) -> Result<(), Diagn
     let refusals = plan.changes.iter().filter_map(|change| {
         let address = &change.address.instance;
         let loss = change.loss.as_ref().filter(|_| !allowed.contains(address))?;
-        let error = Diagnostic::error("this replacement needs explicit consent").about(address);
+        let error = Diagnostic::error("this change needs explicit consent").about(address);
         Some(
             error
                 .detail(format!("It destroys {loss}."))
@@ -64,12 +64,20 @@ impl Run<'_> {
         for (address, stored) in &refreshed.objects {
             let object = decode_object(providers, address, stored)?;
             if address.deposed.is_none() {
-                self.prior_world.set(&address.instance, self.exposed(address, &object, None)?);
+                let value = self.exposed(address, &object, None)?;
+                self.prior_world.set(&address.instance, value.clone());
+                // What the targets leave out stays as it is, and an output may still read it.
+                if self.plan.targeted {
+                    self.world.set(&address.instance, value);
+                }
             }
             self.objects.borrow_mut().insert(address.clone(), object);
         }
-        for change in self.plan.changes.iter().filter(|change| !change.after.is_null()) {
-            self.world.set(&change.address.instance, change.after.clone());
+        for change in self.plan.changes.iter().filter(|change| change.address.deposed.is_none()) {
+            match change.after.is_null() {
+                true => self.world.unset(&change.address.instance),
+                false => self.world.set(&change.address.instance, change.after.clone()),
+            }
         }
         self.open_existing(&refreshed.objects).await?;
         self.check_providers().await?;

@@ -8,6 +8,7 @@ use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Path, Value,
 };
 
+use super::refresh::unchecked;
 use super::walk::Expanded;
 use super::{Draft, Planner};
 use crate::objects::exposed;
@@ -51,11 +52,29 @@ impl Planner<'_> {
                 self.limited(site.plan(&*session, address, None, &config, None)).await?;
             planned.notes.retain(|note| !fresh.notes.contains(note));
             fresh.notes.append(&mut planned.notes);
+            if let Some(prior) = &prior {
+                let mut deletion = self.plan_delete(address, prior).await?;
+                fresh.notes.append(&mut deletion.notes);
+                fresh.parts.splice(..0, deletion.parts);
+                fresh.facts.append(deletion.facts);
+            }
             planned = Planned { loss: planned.loss, ..fresh };
         }
 
-        let Planned { value, repair, loss, private, identity, links, phases, parts, notes, .. } =
-            planned;
+        planned.notes.extend(existing.into_iter().flat_map(unchecked));
+        let Planned {
+            value,
+            repair,
+            loss,
+            private,
+            identity,
+            links,
+            phases,
+            parts,
+            notes,
+            facts,
+            ..
+        } = planned;
         let prior_identity = existing.and_then(|existing| existing.identity.clone());
         let lasting = prior.as_ref().filter(|_| action != Action::Replace);
         let lasting_identity = lasting.and(prior_identity.clone());
@@ -85,6 +104,7 @@ impl Planner<'_> {
             change,
             stored_dependencies,
             links,
+            facts,
             phases,
             identity,
             prior_identity,

@@ -16,6 +16,7 @@ mod orphans;
 mod outputs;
 mod reach;
 mod refresh;
+mod review;
 mod step_graph;
 mod walk;
 
@@ -27,7 +28,7 @@ use std::rc::Rc;
 use hullform_lang::config::{Item, Node};
 use hullform_lang::{Dependency, Stage, World};
 use hullform_model::plan::{Change, Goal, Plan};
-use hullform_model::provider::{Links, Phase};
+use hullform_model::provider::{Facts, Links, Phase};
 use hullform_model::store::{Dependencies, Intent, IntentAction, State};
 use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, ProviderAddress,
@@ -71,7 +72,7 @@ pub async fn plan(
         let (assembled, problems) =
             with_planner(project, variables, state, options, extras, async |planner| {
                 planner.plan_orphans().await;
-                planner.assemble(variables)
+                planner.assemble(variables).await
             })
             .await;
         match assembled {
@@ -128,7 +129,15 @@ async fn with_planner<T>(
     let (world, prior_world) =
         (project.world(&setting, variables), project.world(&setting, variables));
     let mut problems = validate(project);
-    let priors = refresh::load(project, state, &prior_world, &mut problems);
+    if project.config.root().is_blank && options.goal != Goal::Destroy {
+        let error = Diagnostic::error("no configuration files")
+            .detail("This folder has no .tf, .tf.json or .hcl file.");
+        problems.push(error.hint(
+            "change to the configuration's folder; to delete everything, run `hullform destroy`",
+        ));
+    }
+    let reach = Reach::new(project, options);
+    let priors = refresh::load(project, state, &reach, &prior_world, &mut problems);
     let planner = Planner {
         project,
         state,
@@ -141,8 +150,8 @@ async fn with_planner<T>(
         prior_sessions: Sessions::prior(&prior_world),
         existing_sessions: RefCell::default(),
         slots: Semaphore::new(options.parallelism.get().min(Semaphore::MAX_PERMITS)),
-        reach: Reach::new(project, options),
-        created_first: created_first(project),
+        created_first: created_first(project, &reach),
+        reach,
         priors: RefCell::new(priors),
         desired: RefCell::default(),
         drafts: RefCell::default(),
@@ -160,9 +169,9 @@ async fn with_planner<T>(
 
 /// `create_before_destroy` spreads to all that such a resource depends on: otherwise its old
 /// object would have to be deleted both before and after theirs.
-fn created_first(project: &Project) -> HashSet<Node> {
+fn created_first(project: &Project, reach: &Reach<'_>) -> HashSet<Node> {
     let asks = |node: &Node| match &node.item {
-        Item::Resource(resource) => {
+        Item::Resource(resource) if reach.visits(node) => {
             project.config[node.module].module.resources[resource].lifecycle.create_before_destroy
         }
         _ => false,
@@ -208,6 +217,7 @@ struct Draft {
     /// What the state says that the existing object depends on.
     stored_dependencies: Option<Dependencies>,
     links: Links,
+    facts: Facts,
     phases: Vec<Phase>,
     /// The remote identity of the object that will exist, and of the one that does.
     identity: Option<String>,
@@ -224,6 +234,7 @@ impl Draft {
             waits_for: Rc::default(),
             stored_dependencies: None,
             links: Links::default(),
+            facts: Facts::default(),
             phases: Vec::new(),
             identity: None,
             prior_identity: None,
@@ -248,11 +259,12 @@ impl Planner<'_> {
         self.drafts.borrow_mut().insert(draft.change.address.clone(), draft);
     }
 
-    fn assemble(&self, variables: &Variables) -> Result<(Plan, SweptAlong), Diagnostics> {
+    async fn assemble(&self, variables: &Variables) -> Result<(Plan, SweptAlong), Diagnostics> {
         let mut drafts: Vec<Draft> = self.drafts.take().into_values().collect();
         self.report(moves::check_left_behind(&self.project.config, &self.desired.borrow()));
         self.report(self.unused_requests(&drafts));
         claims::check(&self.project.config, &drafts)?;
+        self.review(&mut drafts).await;
         let (steps, inferred) = order::steps(&drafts, link::infer(&drafts))?;
         let is_partial = !self.options.targets.is_empty() || self.options.goal != Goal::Converge;
         link::record(&mut drafts, inferred, is_partial);
@@ -278,7 +290,7 @@ impl Planner<'_> {
             files: self.project.files.snapshot(),
             refreshed,
             drift,
-            outputs: self.output_changes(&changes)?,
+            outputs: self.output_changes()?,
             changes,
             steps,
         };

@@ -10,7 +10,7 @@ use hullform_model::{
 };
 
 /// From the address in the state to the new one.
-pub(crate) type Renames = BTreeMap<InstanceAddress, InstanceAddress>;
+pub type Renames = BTreeMap<InstanceAddress, InstanceAddress>;
 
 /// A `moved` block, with the module that holds it.
 struct Statement<'a> {
@@ -23,6 +23,13 @@ impl Statement<'_> {
         let depth = self.module.steps().len();
         let is_inside = address.block.module.truncated(depth).without_keys() == *self.module;
         self.block.from.relocate(&self.block.to, depth, address).filter(|_| is_inside)
+    }
+
+    /// Where two apply to one object, the narrower goes first.
+    fn narrowness(&self) -> (usize, bool, bool) {
+        let from = &self.block.from;
+        let depth = self.module.steps().len() + from.module.steps().len();
+        (depth, from.resource.is_some(), *from.last_key() != InstanceKey::None)
     }
 
     fn ends(&self) -> [Selector; 2] {
@@ -71,6 +78,7 @@ fn journey(
     from: &InstanceAddress,
 ) -> Option<(usize, InstanceAddress, InstanceAddress)> {
     let mut unused: Vec<&Statement<'_>> = statements.iter().collect();
+    unused.sort_by_key(|statement| std::cmp::Reverse(statement.narrowness()));
     let mut here = from.clone();
     while let Some((used, next)) =
         unused.iter().enumerate().find_map(|(at, s)| Some((at, s.apply(&here)?)))
@@ -78,16 +86,57 @@ fn journey(
         unused.remove(used);
         here = next;
     }
-    // A block that `moved` gives keys to is the user's to arrange.
-    let arranges = |end: &Selector| end.key != InstanceKey::None && end.overlaps(&here.block);
-    if !statements.iter().any(|statement| statement.ends().iter().any(arranges)) {
-        match (config.block(&here.block).map(|block| &block.repetition), &here.key) {
-            (Some(Repetition::Count(_)), InstanceKey::None) => here.key = InstanceKey::Index(0),
-            (Some(Repetition::Once), InstanceKey::Index(0)) => here.key = InstanceKey::None,
-            _ => {}
-        }
-    }
+    let here = with_implied_keys(config, statements, from, here);
     (here != *from).then(|| (statements.len() - unused.len(), from.clone(), here))
+}
+
+/// Adds or drops `[0]` for each module call and resource that has gained or lost its `count`,
+/// unless a `moved` block names it or has renamed something around it.
+fn with_implied_keys(
+    config: &Config,
+    statements: &[Statement<'_>],
+    from: &InstanceAddress,
+    here: InstanceAddress,
+) -> InstanceAddress {
+    let implied = |part: Selector, key: &InstanceKey, repetition: Option<&Repetition>| {
+        let implied = match (repetition, key) {
+            (Some(Repetition::Count(_)), InstanceKey::None) => InstanceKey::Index(0),
+            (Some(Repetition::Once), InstanceKey::Index(0)) => InstanceKey::None,
+            _ => return key.clone(),
+        };
+        let is_named = statements
+            .iter()
+            .flat_map(Statement::ends)
+            .any(|end| end.with_keys([]) == part.with_keys([]));
+        if is_named || !part.overlaps(&from.block) { key.clone() } else { implied }
+    };
+    let path = &here.block.module;
+    let mut keys = Vec::new();
+    for (depth, step) in path.steps().iter().enumerate() {
+        let module = path.truncated(depth + 1);
+        let call = config
+            .module_at(&module)
+            .and_then(|id| config.caller(id))
+            .map(|(_, call)| &call.repetition);
+        keys.push(implied(
+            Selector { module, resource: None, key: InstanceKey::None },
+            &step.key,
+            call,
+        ));
+    }
+    let whole = Selector::from(here.clone());
+    keys.push(implied(
+        whole.clone(),
+        &here.key,
+        config.block(&here.block).map(|block| &block.repetition),
+    ));
+    whole.with_keys(keys).as_instance().unwrap_or(here)
+}
+
+fn is_declared(config: &Config, Selector { module, resource, .. }: &Selector) -> bool {
+    config
+        .module_at(module)
+        .is_some_and(|id| resource.as_ref().is_none_or(|r| config.resource(id, r).is_some()))
 }
 
 fn check_statements(config: &Config, statements: &[Statement<'_>]) -> Diagnostics {
@@ -118,10 +167,7 @@ fn check_statements(config: &Config, statements: &[Statement<'_>]) -> Diagnostic
     for (_, called) in config.modules() {
         for removal in &called.module.removals {
             let from = removal.from.below(&called.path);
-            let module = config.module_at(&from.module);
-            if module.is_some_and(|id| {
-                from.resource.as_ref().is_none_or(|r| config.resource(id, r).is_some())
-            }) {
+            if is_declared(config, &from) {
                 let error = Diagnostic::error("removed object is still declared").at(removal.span);
                 problems.push(error.hint(format!("delete the block of {from}")));
             }
@@ -136,8 +182,12 @@ pub(super) fn check_left_behind(
     desired: &HashSet<InstanceAddress>,
 ) -> Diagnostics {
     let statements = statements(config);
-    let contradicted =
-        statements.iter().filter(|s| desired.iter().any(|address| s.apply(address).is_some()));
+    let contradicted = statements.iter().filter(|statement| {
+        let [from, to] = statement.ends();
+        let is_whole = from == from.with_keys([]) && *to.last_key() == InstanceKey::None;
+        (is_whole && is_declared(config, &from))
+            || desired.iter().any(|address| statement.apply(address).is_some())
+    });
     let error = |statement: &Statement<'_>| {
         Diagnostic::error("moved object is still declared")
             .detail(format!("The configuration still has {}.", statement.ends()[0]))

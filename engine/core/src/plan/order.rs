@@ -37,7 +37,7 @@ pub(super) fn steps(
             .hint("apply the deletion by itself first")
             .about(&drafts[work.change].change.address));
     }
-    let deletes_anything = drafts.iter().any(|draft| deletes(draft));
+    let deletes_anything = drafts.iter().any(deletes);
     if deletes_anything {
         order.recorded_references();
         order.outliving(true);

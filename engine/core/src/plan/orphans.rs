@@ -6,10 +6,11 @@ use futures::future::join_all;
 use hullform_lang::config::{Removal, Repetition};
 use hullform_model::plan::{Action, Change, Goal};
 use hullform_model::{
-    BlockAddress, Diagnostics, InstanceAddress, InstanceKey, Mode, ObjectAddress,
+    BlockAddress, Diagnostics, InstanceAddress, InstanceKey, Mode, ObjectAddress, Value,
 };
 
 use super::managed::refuse_if_protected;
+use super::refresh::unchecked;
 use super::{Draft, Planner};
 use crate::site::Site;
 
@@ -33,12 +34,19 @@ impl Planner<'_> {
         } else {
             HashSet::new()
         };
+        let is_included =
+            |address: &InstanceAddress| match Site::new(&self.project.config, &address.block) {
+                Some(site) if self.options.goal == Goal::Converge => {
+                    self.reach.includes(&site.node, address)
+                }
+                _ => self.reach.targets(address),
+            };
         let is_covered = |address: &&ObjectAddress| {
             let is_wanted = address.deposed.is_none() && desired.contains(&address.instance);
             let is_spared = is_wanted && self.options.goal == Goal::Converge;
             !is_spared
                 && !drafts.contains_key(address)
-                && (self.reach.targets(&address.instance) || dependents.contains(address))
+                && (is_included(&address.instance) || dependents.contains(address))
         };
         priors.keys().filter(is_covered).cloned().collect()
     }
@@ -85,6 +93,11 @@ impl Planner<'_> {
         } else {
             self.refresh(address).await?
         };
+        let is_deleted = !is_forgotten && self.options.goal != Goal::Refresh;
+        let deletion = match &prior {
+            Some(prior) if is_deleted => self.plan_delete(instance, prior).await?,
+            _ => Value::NULL.into(),
+        };
         let Some((object, prior)) = prior.and_then(|prior| Some((prior.object.clone()?, prior)))
         else {
             return Ok(());
@@ -117,11 +130,9 @@ impl Planner<'_> {
             _ => Some("it is no longer in the configuration"),
         };
         let change = Change {
-            after: if action == Action::Keep {
-                object.value.clone()
-            } else {
-                hullform_model::Value::NULL
-            },
+            after: if action == Action::Keep { object.value.clone() } else { Value::NULL },
+            notes: unchecked(&object).chain(deletion.notes).collect(),
+            parts: deletion.parts,
             before: object.value,
             moved_from: prior.moved_from,
             reason: reason.map(str::to_owned),
@@ -134,6 +145,7 @@ impl Planner<'_> {
         self.add(Draft {
             stored_dependencies,
             prior_identity: object.identity,
+            facts: deletion.facts,
             ..Draft::new(change)
         });
         Ok(())
@@ -145,7 +157,7 @@ impl Planner<'_> {
                 .module
                 .removals
                 .iter()
-                .find(|removal| removal.from.below(&called.path).contains(address))
+                .find(|removal| removal.from.below(&called.path).overlaps(&address.block))
         })
     }
 }

@@ -2,18 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use hullform_lang::config::{Item, ModuleId, Node};
-use hullform_model::plan::{Action, Change, Goal, OutputChange};
-use hullform_model::{Diagnostic, InstanceAddress, ModulePath, Type, Value};
+use hullform_model::plan::{Action, Goal, OutputChange};
+use hullform_model::{Diagnostic, Type, Value};
 
 use super::Planner;
 use crate::objects::{decode_output, encode_output};
 
 impl Planner<'_> {
-    pub(super) fn output_changes(
-        &self,
-        planned: &[Change],
-    ) -> Result<Vec<OutputChange>, Diagnostic> {
+    pub(super) fn output_changes(&self) -> Result<Vec<OutputChange>, Diagnostic> {
         let values = self.outputs.take();
         let names: BTreeSet<&String> = values.keys().chain(self.state.outputs.keys()).collect();
         let mut changes = Vec::new();
@@ -21,7 +17,7 @@ impl Planner<'_> {
             let is_declared = self.project.config.root().outputs.contains_key(name.as_str());
             let after = match (values.get(name), self.options.goal) {
                 (_, Goal::Destroy) if self.options.targets.is_empty() => &Value::NULL,
-                (Some(value), Goal::Converge) if self.is_wholly_planned(name, planned) => value,
+                (Some(value), Goal::Converge) => value,
                 (Some(value), Goal::Refresh) if value.is_wholly_known() => value,
                 (None, _) if !is_declared && self.options.targets.is_empty() => &Value::NULL,
                 _ => continue,
@@ -51,19 +47,5 @@ impl Planner<'_> {
             });
         }
         Ok(changes)
-    }
-
-    /// With `-target`, an output is left alone unless every instance behind it is in the plan.
-    fn is_wholly_planned(&self, name: &str, changes: &[Change]) -> bool {
-        self.options.targets.is_empty() || {
-            let node = Node { module: ModuleId::ROOT, item: Item::Output(name.into()) };
-            let dependencies = self.world.dependencies(&node, &ModulePath::root());
-            let is_planned = |address: &InstanceAddress| {
-                changes.binary_search_by(|change| change.address.cmp(&address.current())).is_ok()
-            };
-            let is_behind =
-                |address: &InstanceAddress| dependencies.iter().any(|d| d.block == address.block);
-            self.desired.borrow().iter().all(|address| is_planned(address) || !is_behind(address))
-        }
     }
 }

@@ -8,6 +8,7 @@ use hullform_model::{InstanceAddress, Selector};
 
 use super::PlanOptions;
 use crate::Project;
+use crate::blocks::BlockGraph;
 
 pub(super) struct Reach<'a> {
     targets: &'a [Selector],
@@ -37,17 +38,9 @@ impl<'a> Reach<'a> {
         let mut visited = required.clone();
         visited.extend(graph.nodes.iter().filter(|node| is_wanted(node)).cloned());
         if options.goal != Goal::Destroy {
-            // Values follow along where all that they are made of is covered.
-            for (node, after) in graph.nodes.iter().zip(&graph.after) {
-                let is_value = matches!(
-                    node.item,
-                    Item::Local(_) | Item::Output(_) | Item::Variable(_) | Item::Completion
-                );
-                if is_value && after.iter().all(|earlier| visited.contains(&graph.nodes[*earlier]))
-                {
-                    visited.insert(node.clone());
-                }
-            }
+            let outputs = outputs_within(graph, &visited, |node| path(node).is_root());
+            visited.extend(graph.required_by(|node| outputs.contains(node)));
+            visited.extend(outputs);
         }
         Self { targets, visited: Some(visited), required }
     }
@@ -63,4 +56,31 @@ impl<'a> Reach<'a> {
     pub(super) fn targets(&self, address: &InstanceAddress) -> bool {
         self.targets.is_empty() || self.targets.iter().any(|target| target.contains(address))
     }
+}
+
+/// The root outputs that depend on some resource among `visited`, and on none outside it.
+fn outputs_within(
+    graph: &BlockGraph,
+    visited: &HashSet<Node>,
+    is_root: impl Fn(&Node) -> bool,
+) -> HashSet<Node> {
+    // For each node: whether it depends on a resource inside, and whether on one outside.
+    let mut behind: Vec<(bool, bool)> = Vec::new();
+    for (node, after) in graph.nodes.iter().zip(&graph.after) {
+        let (is_resource, is_inside) =
+            (matches!(node.item, Item::Resource(_)), visited.contains(node));
+        let own = (is_resource && is_inside, is_resource && !is_inside);
+        behind.push(
+            after
+                .iter()
+                .fold(own, |found, at| (found.0 || behind[*at].0, found.1 || behind[*at].1)),
+        );
+    }
+    let within = graph
+        .nodes
+        .iter()
+        .zip(behind)
+        .filter(|(_, behind)| *behind == (true, false))
+        .map(|(node, _)| node);
+    within.filter(|node| matches!(node.item, Item::Output(_)) && is_root(node)).cloned().collect()
 }

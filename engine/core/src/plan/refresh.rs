@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use hullform_lang::World;
 use hullform_model::plan::{Action, Change, Drift, Goal};
-use hullform_model::provider::{Object, Session};
+use hullform_model::provider::{Note, NoteKind, Object, Planned, Session};
 use hullform_model::store::{Entry, IntentAction, State, StoredObject};
-use hullform_model::{Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
+use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
 
+use super::reach::Reach;
 use super::{Planner, moves};
 use crate::Project;
 use crate::objects::{Standing, decode_object, encode_object, exposed, remarked};
@@ -48,10 +49,17 @@ impl Prior {
 pub(super) fn load(
     project: &Project,
     state: &State,
+    reach: &Reach<'_>,
     prior_world: &World<'_>,
     problems: &mut Diagnostics,
 ) -> BTreeMap<ObjectAddress, Prior> {
     let renames = moves::resolve(&project.config, state, problems);
+    for (from, to) in renames.iter().filter(|(from, to)| !reach.targets(from) || !reach.targets(to))
+    {
+        let error = Diagnostic::error("a move is outside the targets")
+            .detail(format!("{from} is to move to {to}."));
+        problems.push(error.hint("target both addresses, or first apply without -target"));
+    }
     let mut priors = BTreeMap::new();
     for (address, stored) in &state.objects {
         let Some(object) = problems.keep(decode_object(&project.config.providers, address, stored))
@@ -77,6 +85,10 @@ pub(super) fn load(
         priors.insert(ObjectAddress { instance, deposed: address.deposed }, prior);
     }
     priors
+}
+
+pub(super) fn unchecked(object: &Object) -> impl Iterator<Item = Note> {
+    object.findings.unchecked.iter().map(|text| Note::new(NoteKind::Unchecked, text))
 }
 
 impl Planner<'_> {
@@ -131,6 +143,20 @@ impl Planner<'_> {
         Ok(prior.object.is_some().then_some(prior))
     }
 
+    pub(super) async fn plan_delete(
+        &self,
+        address: &InstanceAddress,
+        prior: &Prior,
+    ) -> Result<Planned, Diagnostics> {
+        let Some(object) = prior.object.as_ref().filter(|_| !self.options.offline) else {
+            return Ok(Value::NULL.into());
+        };
+        let span = self.project.config.block(&address.block).map(|block| block.span);
+        let session = self.session_for_existing(&prior.standing, span).await?;
+        let planned = self.limited(session.plan_delete(address.type_name(), object)).await;
+        planned.map_err(|error| Secrets::of([&object.value]).scrubbed(error).or_at(span).into())
+    }
+
     /// An object is where the prior values say. Mostly the new ones agree, and one session serves.
     async fn session_for_existing(
         &self,
@@ -169,14 +195,22 @@ impl Planner<'_> {
         };
         for (address, prior) in self.priors.take() {
             let live = prior.object.as_ref().map(|object| object.value.clone());
-            if let Some(before) = prior.recorded.filter(|before| Some(before) != live.as_ref())
+            let mut parts = prior
+                .object
+                .iter()
+                .flat_map(|live| live.findings.drift.clone())
+                .collect::<Vec<_>>();
+            if let Some(before) = prior.recorded
+                && (Some(&before) != live.as_ref() || !parts.is_empty())
                 && address.instance.mode() == Mode::Managed
             {
+                Secrets::of([&before]).scrub_parts(&mut parts);
                 drift.push(Drift {
                     address: address.clone(),
                     provider: prior.standing.provider.clone(),
                     before,
                     after: live,
+                    parts,
                 });
             }
             let Some(object) = &prior.object else { continue };

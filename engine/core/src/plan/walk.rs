@@ -111,7 +111,7 @@ impl<'a> Planner<'a> {
     ) -> Result<Value, Diagnostics> {
         let unknown = || Value::unknown(block.site.block.ty.clone());
         if !self.reach.includes(&block.site.node, address) {
-            return Ok(unknown());
+            return Ok(self.prior_world.instance(address));
         }
         match (address.mode(), self.options.goal) {
             (Mode::Data, _) => self.plan_data(block, address).await,

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use hullform_model::{Diagnostic, Mode, Resource, Span};
+use hullform_model::{Diagnostic, Mode, Resource, Span, Type};
 
 use super::reader::Problems;
-use super::{Config, ModuleCall, ModuleId, ProviderName};
+use super::{Config, ModuleCall, ModuleId, ProviderName, ResourceBlock};
 use crate::{Reference, Referent};
 
 /// One declaration, for every instance of its module.
@@ -246,6 +246,9 @@ impl Config {
                     module.resources.keys().map(Resource::to_string),
                 )
             }
+            Referent::Resource(resource) => {
+                return check_attribute(&module.resources[resource], reference);
+            }
             Referent::Module(name) if !module.calls.contains_key(name) => {
                 declared("module", name, module.calls.keys())
             }
@@ -286,6 +289,27 @@ impl Config {
             problems
                 .push(Diagnostic::error("`import` block outside the root module").at(import.span));
         }
+    }
+}
+
+/// Checked without evaluating, so that neither `try` nor an untaken branch hides a slip.
+fn check_attribute(block: &ResourceBlock, reference: &Reference) -> Result<(), Diagnostic> {
+    if reference.is_dotted && block.repetition.is_keyed() {
+        let error = Diagnostic::error("missing instance key")
+            .detail("This block has `count` or `for_each`.");
+        return Err(error.hint(
+            "pick an instance, as in [0] or [\"key\"], or all with a splat or a for expression",
+        ));
+    }
+    match (reference.attribute(block.repetition.is_keyed()), &block.ty) {
+        (Some(_), _) if reference.orders_only => Err(Diagnostic::error("invalid `depends_on`")
+            .hint("name the resource, not one of its attributes")),
+        (Some(name), Type::Object(attributes)) if !attributes.contains_key(&**name) => {
+            let error = Diagnostic::error("unsupported attribute")
+                .detail(format!("There is no attribute `{name}`."));
+            Err(error.suggest(name, attributes.keys()))
+        }
+        _ => Ok(()),
     }
 }
 

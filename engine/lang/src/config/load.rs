@@ -113,13 +113,14 @@ impl Loader<'_> {
         let names = self.files.list(folder).map_err(|error| {
             Diagnostic::error("cannot read module").detail(format!("The folder {folder}: {error}."))
         })?;
-        let names = configuration_files(&names);
-        if names.is_empty() && folder == "." {
+        for name in names.iter().filter(|name| name.trim_end_matches(".json").ends_with(".tofu")) {
+            let warning = Diagnostic::warning(format!("{} is not read", join(folder, name)));
             self.problems.push(
-                Diagnostic::warning("no configuration files")
-                    .detail("The folder has no .tf, .tf.json or .hcl file."),
+                warning.detail("Hullform reads .tf files, and not OpenTofu's variants of them."),
             );
         }
+        let names = configuration_files(&names);
+        let is_blank = names.is_empty();
         let mut incomplete = false;
         let (mut bodies, mut overriding) = (Vec::new(), Vec::new());
         for name in names {
@@ -131,7 +132,11 @@ impl Loader<'_> {
             (if is_override(name) { &mut overriding } else { &mut bodies }).push(body);
         }
         let mut module = module::decode(bodies, overriding, &self.config.providers, &self.problems);
-        module.incomplete |= incomplete;
+        (module.is_blank, module.incomplete) = (is_blank, module.incomplete || incomplete);
+        if folder != "." {
+            // An empty block is the old way of saying that the caller provides it.
+            module.providers.retain(|_, block| !block.arguments.names().is_empty());
+        }
         Ok(module)
     }
 

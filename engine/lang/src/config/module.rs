@@ -251,6 +251,7 @@ impl Decoder<'_> {
         let mut reader = Reader::new(block, self.problems);
         let source = reader.required("source", Reader::text);
         reader.refuse("version", "It is for registry modules. Pin a git source with `?ref=TAG`.");
+        reader.refuse("lifecycle", "Use `count` to turn a module on or off.");
         let (repetition, mut references) = self.repetition(&mut reader);
         references.extend(self.depends_on(&mut reader));
         let providers = match reader.symbolic("providers").map(|expr| (expr.kind, expr.span)) {

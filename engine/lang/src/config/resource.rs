@@ -30,6 +30,7 @@ impl Decoder<'_> {
                 lifecycle.replace_triggered_by =
                     self.triggers(&mut reader, &repetition, &mut references);
             }
+            reader.refuse("enabled", "Use `count`.");
             reader.finish();
             lifecycle
         });

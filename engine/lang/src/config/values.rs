@@ -7,16 +7,31 @@ use super::module::{Allowed, Decoder, declare};
 use super::reader::Reader;
 use super::{Check, Condition, Constraint, Output, Variable};
 use crate::eval::Evaluator;
-use crate::reference::{Reference, Referent};
+use crate::reference::{Collector, Reference, Referent};
 use crate::syntax::{Block, Expr};
 
 /// A variable is an argument of the `module` block, where these mean something else.
-const RESERVED: [&str; 8] =
-    ["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version"];
+const RESERVED: [&str; 9] = [
+    "count",
+    "depends_on",
+    "for_each",
+    "lifecycle",
+    "locals",
+    "provider",
+    "providers",
+    "source",
+    "version",
+];
 
 impl Variable {
     pub fn ty(&self) -> Type {
         self.constraint.as_ref().map_or(Type::Dynamic, |constraint| constraint.ty.clone())
+    }
+
+    /// Adds to `value` what the declaration says of it.
+    pub(crate) fn refine(&self, value: Value) -> Value {
+        let value = if self.nullable { value } else { value.never_null() };
+        if self.sensitive { value.sensitive() } else { value }
     }
 
     /// The variable's value when it is given `value`.
@@ -43,6 +58,7 @@ impl Decoder<'_> {
         let mut reader = Reader::new(block, self.problems);
         reader.text("description");
         reader.refuse("ephemeral", "Use `sensitive`.");
+        reader.refuse("deprecated", "Say so in the `description`.");
         let constraint =
             reader.symbolic("type").and_then(|ty| self.problems.keep(Constraint::parse_whole(&ty)));
         let sensitive = reader.flag("sensitive").unwrap_or(false);
@@ -84,6 +100,7 @@ impl Decoder<'_> {
         let mut reader = Reader::new(block, self.problems);
         reader.text("description");
         reader.refuse("ephemeral", "Use `sensitive`.");
+        reader.refuse("deprecated", "Say so in the `description`.");
         let value = reader.required("value", Reader::expression);
         let value = value.unwrap_or(Expr::literal(Value::unknown(Type::Dynamic), span));
         let sensitive = reader.flag("sensitive").unwrap_or(false);
@@ -123,6 +140,15 @@ impl Decoder<'_> {
             let test = reader.required("condition", Reader::expression);
             let message = reader.required("error_message", Reader::expression);
             reader.finish();
+            let mut mentioned = Collector::default();
+            mentioned.all(&test);
+            if let Some(test) =
+                test.as_ref().filter(|_| mentioned.references.is_empty() && kind != "validation")
+            {
+                let error = Diagnostic::error(format!("invalid {kind}")).at(test.span);
+                self.problems
+                    .push(error.detail("The condition refers to nothing, so it checks nothing."));
+            }
             Some(Condition { test: test?, message: message? })
         };
         let conditions: Vec<_> = parent.blocks(kind, &[]).into_iter().filter_map(read).collect();

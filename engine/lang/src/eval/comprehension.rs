@@ -44,10 +44,17 @@ impl Evaluator<'_> {
             ..*self
         };
         for (key, value) in found.into_iter().flatten() {
-            // Marked, so that an error in the body does not quote a secret.
-            let mut names = vec![(head.value.clone(), value.marked(collection.marks()))];
-            names.extend(head.key.clone().map(|name| (name, key.marked(collection.marks()))));
-            inner.binding(&names, &mut body)?;
+            let mut names = vec![(head.value.clone(), value)];
+            names.extend(head.key.clone().map(|name| (name, key)));
+            inner.binding(&names, &mut body).map_err(|mut error| {
+                // Only the result is marked, so the body does not know that it handles secrets.
+                if collection.is_sensitive() {
+                    (error.detail, error.hint) =
+                        ("The details would show a sensitive value.".to_owned(), None);
+                    error.related.clear();
+                }
+                error
+            })?;
         }
         Ok((known, collection.marks().clone()))
     }

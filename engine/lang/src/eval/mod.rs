@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 pub(crate) use call::check_function;
 pub(crate) use comprehension::elements;
+use hullform_model::value::ConversionError;
 use hullform_model::{Diagnostic, Marks, Type, Value};
 
 use self::limits::Tally;
@@ -122,14 +123,11 @@ impl<'a> Evaluator<'a> {
 
     /// The value of `expr` as type `ty`, and not null. `role` names it in messages.
     pub(crate) fn eval_as(&self, expr: &Expr, ty: &Type, role: &str) -> Evaluated {
-        let invalid = |detail: String| {
-            Diagnostic::error(format!("invalid {role}")).detail(detail).at(expr.span)
-        };
         let value = self.eval(expr)?;
         if value.is_null() {
-            return Err(invalid(format!("Expected {ty}, found null.")));
+            return Err(unexpected_null(role, ty).at(expr.span));
         }
-        value.convert(ty).map_err(|error| invalid(format!("The {role} does not fit: {error}.")))
+        value.convert(ty).map_err(|error| unfit(role, &error).at(expr.span))
     }
 
     fn object(&self, entries: &[(Expr, Expr)]) -> Evaluated {
@@ -149,4 +147,13 @@ impl<'a> Evaluator<'a> {
         }
         Ok(known.map_or(Value::unknown(Type::Dynamic), Value::object).marked(&marks))
     }
+}
+
+fn unexpected_null(role: &str, ty: &Type) -> Diagnostic {
+    Diagnostic::error(format!("invalid {role}")).detail(format!("Expected {ty}, found null."))
+}
+
+fn unfit(role: &str, error: &ConversionError) -> Diagnostic {
+    Diagnostic::error(format!("invalid {role}"))
+        .detail(format!("The {role} does not fit: {error}."))
 }

@@ -1,8 +1,8 @@
 //! Operators and the conditional.
 
-use hullform_model::{Diagnostic, Marks, Number, Type, Value};
+use hullform_model::{Data, Diagnostic, Marks, Number, Type, Value};
 
-use super::{Evaluated, Evaluator};
+use super::{Evaluated, Evaluator, unexpected_null, unfit};
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
 
 impl Evaluator<'_> {
@@ -11,7 +11,7 @@ impl Evaluator<'_> {
         let value = self.eval_as(operand, &ty, "operand")?;
         let negated = value.as_number().map(|number| number.negated().into());
         let result = negated.or(value.as_bool().map(|truth| (!truth).into()));
-        Ok(result.unwrap_or(Value::unknown(ty)).marked(value.marks()))
+        Ok(result.unwrap_or(Value::unknown(ty).never_null()).marked(value.marks()))
     }
 
     pub(super) fn binary(&self, op: BinaryOp, operands: &[Expr; 2]) -> Evaluated {
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
             BinaryOp::Eq | BinaryOp::NotEq => {
                 let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
                 let result = equals(&a, &b).map(|equal| (equal == (op == BinaryOp::Eq)).into());
-                let result = result.unwrap_or(Value::unknown(Type::Bool));
+                let result = result.unwrap_or(Value::unknown(Type::Bool).never_null());
                 Ok(result.marked(&a.deep_marks()).marked(&b.deep_marks()))
             }
             BinaryOp::Less => compare(Number::lt),
@@ -55,24 +55,44 @@ impl Evaluator<'_> {
                 Diagnostic::error("undefined result")
                     .detail("The result is not a number, as with 0 / 0.")
             })?,
-            None => Value::unknown(result_type),
+            None => Value::unknown(result_type).never_null(),
         };
         Ok(result.marked(a.marks()).marked(b.marks()))
     }
 
-    /// An operand that settles the result excuses an error in the other, so that
-    /// `x != null && x.ready` works. So does a left one that may yet settle it.
+    /// Either operand may settle the result, and then excuses an error in the other: so
+    /// `x != null && x.ready` works. Here alone, null passes for false.
     fn logic(&self, operands: &[Expr; 2], decisive: bool) -> Evaluated {
-        let [left, right] = operands.each_ref().map(|e| self.eval_as(e, &Type::Bool, "operand"));
-        let left = left?;
-        let marks = right.as_ref().map_or(Marks::NONE, |right| right.marks().clone());
-        let result = match (left.as_bool(), right.map(|right| right.as_bool())) {
-            (Some(truth), _) | (None, Ok(Some(truth))) if truth == decisive => decisive.into(),
-            (None, _) | (Some(_), Ok(None)) => Value::unknown(Type::Bool),
-            (Some(_), Ok(Some(truth))) => truth.into(),
-            (Some(_), Err(error)) => return Err(error),
+        let mut marks = Marks::NONE;
+        let mut evaluate = |expr: &Expr| match self.eval(expr) {
+            Ok(value) => {
+                marks.add(value.marks());
+                value
+                    .convert(&Type::Bool)
+                    .map(Ok)
+                    .map_err(|error| unfit("operand", &error).at(expr.span))
+            }
+            Err(error) => Ok(Err(error)),
         };
-        Ok(result.marked(left.marks()).marked(&marks))
+        let sides = [evaluate(&operands[0])?, evaluate(&operands[1])?];
+        let known = sides.each_ref().map(|side| {
+            side.as_ref()
+                .ok()
+                .filter(|value| !value.is_unknown())
+                .map(|value| value.as_bool() == Some(true))
+        });
+        let result = match (known, sides) {
+            ([left, right], _) if left == Some(decisive) || right == Some(decisive) => {
+                decisive.into()
+            }
+            (_, [Err(error), _]) | ([Some(_), _], [_, Err(error)]) => return Err(error),
+            ([None, _] | [_, None], _) => Value::unknown(Type::Bool).never_null(),
+            (_, sides) if sides.iter().flatten().any(Value::is_null) => {
+                return Err(unexpected_null("operand", &Type::Bool));
+            }
+            _ => Value::from(!decisive),
+        };
+        Ok(result.marked(&marks))
     }
 
     /// Both results are evaluated for their types, but only an error in the chosen one counts.
@@ -95,13 +115,27 @@ impl Evaluator<'_> {
             Some(false) => otherwise?,
             None => {
                 then.iter().chain(&otherwise).for_each(|result| marks.add(&result.deep_marks()));
-                Value::unknown(ty.clone())
+                either(then.ok().zip(otherwise.ok()), &ty)
             }
         };
         let converted = chosen.convert(&ty).map_err(|error| {
             Diagnostic::error("inconsistent conditional result types").detail(format!("{error}."))
         })?;
         Ok(converted.marked(&marks))
+    }
+}
+
+/// What can be said of a value that will be one of two results.
+fn either(results: Option<(Value, Value)>, ty: &Type) -> Value {
+    let Some((a, b)) = results else { return Value::unknown(ty.clone()) };
+    match (a.data(), b.data(), ty) {
+        (Data::Null(_), Data::Null(_), _) => Value::null(ty.clone()),
+        (Data::Number(x), Data::Number(y), _) if x == y => a,
+        (Data::List(_, x), Data::List(_, y), Type::List(element)) if x.len() == y.len() => {
+            Value::list((**element).clone(), x.iter().map(|_| Value::unknown((**element).clone())))
+        }
+        _ if a.may_be_null() || b.may_be_null() => Value::unknown(ty.clone()),
+        _ => Value::unknown(ty.clone()).never_null(),
     }
 }
 
@@ -116,7 +150,17 @@ fn inconsistent(then: &Value, otherwise: &Value) -> Diagnostic {
 /// HCL's `==`, which converts nothing. `None` while unknowns leave it open.
 fn equals(a: &Value, b: &Value) -> Option<bool> {
     if a.is_null() || b.is_null() {
-        return (!a.is_unknown() && !b.is_unknown()).then(|| a.is_null() == b.is_null());
+        let is_settled = |value: &Value| value.is_null() || !value.may_be_null();
+        return (is_settled(a) && is_settled(b)).then(|| a.is_null() == b.is_null());
+    }
+    let starts_otherwise = |unknown: &Value, known: &Value| {
+        unknown
+            .as_unknown()
+            .zip(known.as_str())
+            .is_some_and(|(unknown, text)| !text.starts_with(unknown.prefix()))
+    };
+    if starts_otherwise(a, b) || starts_otherwise(b, a) {
+        return Some(false);
     }
     let (a_type, b_type) = (a.ty(), b.ty());
     if a.is_wholly_known() && b.is_wholly_known() {

@@ -28,6 +28,9 @@ impl Evaluator<'_> {
             Data::Null(ty) if is_sequence(ty) => Err(Diagnostic::error("splat of null value")
                 .detail(format!("This {ty} is null, so it has no elements."))),
             Data::Null(_) => Ok(Value::tuple([])),
+            Data::Unknown(unknown) if unknown.never_null && unknown.ty.is_primitive() => {
+                Ok(Value::tuple([apply(source)?]))
+            }
             Data::Unknown(unknown) => Ok(Value::unknown(match &unknown.ty {
                 Type::List(element) | Type::Set(element) => Type::list(type_of(element)?),
                 _ => Type::Dynamic,

@@ -60,6 +60,9 @@ fn unfit(arguments: &Arguments, ConversionError { path, message }: ConversionErr
 
 fn attribute(given: &Value, name: &str, schema: &Block) -> Result<Value, ConversionError> {
     let converted = match schema.attributes.get(name) {
+        _ if given.holds_infinity() => {
+            Err(ConversionError::new("an infinite number cannot be stored"))
+        }
         Some(attribute) if given.is_null() && attribute.presence == Presence::Required => {
             Err(ConversionError::new("it is required, and may not be null"))
         }

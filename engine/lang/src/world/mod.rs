@@ -108,14 +108,12 @@ impl<'a> World<'a> {
             Item::Output(name) => self.output(&scope, &module.outputs[name], path)?,
             Item::Variable(name) => {
                 let variable = &module.variables[name];
-                let given = self.argument(node.module, path, name)?;
-                let value = if variable.sensitive { given.sensitive() } else { given };
-                // Its validations refer to it.
-                self.values.borrow_mut().insert(key.clone(), value.clone());
-                let failures = scope
-                    .check(&variable.validations, &format!("invalid value for variable `{name}`"));
-                self.values.borrow_mut().remove(&key);
-                failures.into_result(value)?
+                let value = variable.refine(self.argument(node.module, path, name)?);
+                let failure = Diagnostic::error(format!("invalid value for variable `{name}`"));
+                scope
+                    .testing(name, value.clone())
+                    .check(&variable.validations, Some(&failure))
+                    .into_result(value)?
             }
             _ => Value::unknown(Type::Dynamic),
         };
@@ -156,11 +154,20 @@ impl<'a> World<'a> {
         output: &Output,
         path: &ModulePath,
     ) -> Result<Value, Diagnostics> {
-        scope.check(&output.preconditions, "precondition failed").into_result(())?;
+        let failure = Diagnostic::error("precondition failed");
+        scope
+            .check(
+                &output.preconditions,
+                Some(&failure).filter(|_| self.setting.stage != Stage::Validate),
+            )
+            .into_result(())?;
         let value = scope.eval(&output.value)?;
-        if output.sensitive {
+        if path.is_root() && value.holds_infinity() {
+            let error = Diagnostic::error("invalid output").at(output.value.span);
+            return Err(error.detail("An infinite number cannot be stored.").into());
+        } else if output.sensitive {
             return Ok(value.sensitive());
-        } else if path.is_root() && value.has_sensitive() && self.setting.stage == Stage::Plan {
+        } else if path.is_root() && value.has_sensitive() && self.setting.stage != Stage::Apply {
             let error =
                 Diagnostic::error("output refers to sensitive values").at(output.value.span);
             return Err(error

@@ -27,6 +27,13 @@ impl World<'_> {
         instances.whole = None;
     }
 
+    pub fn unset(&self, address: &InstanceAddress) {
+        if let Some(instances) = self.resources.borrow_mut().get_mut(&address.block) {
+            instances.values.remove(&address.key);
+            instances.whole = None;
+        }
+    }
+
     /// The value that one instance was last given.
     pub fn instance(&self, address: &InstanceAddress) -> Value {
         let known = self
@@ -52,13 +59,19 @@ impl World<'_> {
             }
             // A plan lists instances, so it does not mention a block that has none.
             None if self.setting.stage == Stage::Apply => collect(block, &BTreeMap::new()),
-            None => Value::unknown(match block.repetition {
-                Repetition::Once => block.ty.clone(),
-                Repetition::Count(_) => Type::list(block.ty.clone()),
-                Repetition::ForEach(_) => Type::map(block.ty.clone()),
-            }),
+            None => unknown(&block.repetition, block.ty.clone()),
         }
     }
+}
+
+/// A block whose instances, each of type `ty`, are not known.
+pub(super) fn unknown(repetition: &Repetition, ty: Type) -> Value {
+    let whole = match repetition {
+        Repetition::Once => ty,
+        Repetition::Count(_) => Type::list(ty),
+        Repetition::ForEach(_) => Type::map(ty),
+    };
+    Value::unknown(whole).never_null()
 }
 
 /// The state may hold keys of another kind than the block has now; those are left out.

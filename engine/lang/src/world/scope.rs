@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hullform_model::{Diagnostic, Diagnostics, InstanceKey, ModulePath, Type, Value};
 
-use super::{Instance, World};
+use super::{Instance, Stage, World, resources};
 use crate::config::{Condition, Item, ModuleId, Node};
 use crate::eval::{Evaluated, Evaluator, Resolver};
 use crate::{Expr, Reference, Referent};
@@ -16,6 +16,7 @@ pub struct Scope<'a> {
     path: ModulePath,
     instance: Instance,
     this: Value,
+    tested: Option<(Arc<str>, Value)>,
 }
 
 impl<'a> Scope<'a> {
@@ -26,6 +27,7 @@ impl<'a> Scope<'a> {
             path,
             instance: Instance::UNKNOWN,
             this: Value::unknown(Type::Dynamic),
+            tested: None,
         }
     }
 
@@ -49,15 +51,14 @@ impl<'a> Scope<'a> {
         self.evaluator().eval(expr)
     }
 
-    /// An error under `summary` for each condition that is false. An unknown one passes for now.
-    pub fn check(&self, conditions: &[Condition], summary: &str) -> Diagnostics {
+    /// `report`, with its own message and place, for each condition that is false. An unknown one
+    /// passes for now. One that cannot be evaluated is an error whatever `report` is.
+    pub fn check(&self, conditions: &[Condition], report: Option<&Diagnostic>) -> Diagnostics {
         let evaluator = self.evaluator();
         let check = |Condition { test, message }: &Condition| {
             let holds = evaluator.eval_as(test, &Type::Bool, "condition")?.as_bool();
-            if holds != Some(false) {
-                return Ok(());
-            }
             let message = evaluator.eval_as(message, &Type::String, "error message")?;
+            let Some(report) = report.filter(|_| holds == Some(false)) else { return Ok(()) };
             let detail = match message.as_str() {
                 _ if message.is_sensitive() => {
                     "The error message holds a sensitive value, so it is not shown."
@@ -65,9 +66,27 @@ impl<'a> Scope<'a> {
                 Some(text) => text.trim(),
                 None => "The error message is not known until apply.",
             };
-            Err(Diagnostic::error(summary).detail(detail).at(test.span))
+            Err(report.clone().detail(detail).at(test.span))
         };
         conditions.iter().filter_map(|condition| check(condition).err()).collect()
+    }
+
+    /// Gives a variable the value that its own validations are to test.
+    pub(super) fn testing(self, name: &Arc<str>, value: Value) -> Self {
+        Self { tested: Some((name.clone(), value)), ..self }
+    }
+
+    /// While validating, no value crosses a module's boundary: a `count` that is not evaluated
+    /// may be what guards against it.
+    fn variable(&self, name: &Arc<str>, node: &Node) -> Evaluated {
+        let declared = &self.world.config[self.module].module.variables[name];
+        match &self.tested {
+            Some((tested, value)) if tested == name => Ok(value.clone()),
+            _ if self.world.setting.stage == Stage::Validate => {
+                Ok(declared.refine(Value::unknown(declared.ty())))
+            }
+            _ => self.declared(node, &self.path),
+        }
     }
 
     fn declared(&self, node: &Node, path: &ModulePath) -> Evaluated {
@@ -87,6 +106,13 @@ impl<'a> Scope<'a> {
             Item::Output(name) => vec![name],
             _ => self.world.config[*module].module.outputs.keys().collect(),
         };
+        if self.world.setting.stage == Stage::Validate {
+            let outputs = Type::object(names.iter().map(|name| (name.to_string(), Type::Dynamic)));
+            return Ok(resources::unknown(
+                &self.world.config[self.module].module.calls[name].repetition,
+                outputs,
+            ));
+        }
         let call = Node { module: self.module, item: Item::Call(name.clone()) };
         let value = self.world.expansion(&call, &self.path)?.collect(|key| {
             let path = self.path.child(name.clone(), key.clone());
@@ -110,9 +136,8 @@ impl Resolver for Scope<'_> {
             (_, _, Some(node)) if self.world.broken.contains(&node) => {
                 Value::unknown(Type::Dynamic)
             }
-            (Referent::Variable(_) | Referent::Local(_), _, Some(node)) => {
-                self.declared(&node, &self.path)?
-            }
+            (Referent::Variable(name), _, Some(node)) => self.variable(name, &node)?,
+            (Referent::Local(_), _, Some(node)) => self.declared(&node, &self.path)?,
             (Referent::Resource(resource), _, Some(_)) => {
                 self.world.resource(self.module, &self.path.block(resource.clone()))
             }

@@ -13,21 +13,25 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// A key that is left out matches every key.
+    /// A key that is left out at the end matches every key.
     pub fn contains(&self, address: &InstanceAddress) -> bool {
-        self.reaches(&address.block, key_matches) && key_matches(&self.key, &address.key)
+        let own = self
+            .module
+            .steps()
+            .iter()
+            .map(|step| &step.key)
+            .chain(self.resource.iter().map(|_| &self.key));
+        let found = address.block.module.steps().iter().map(|step| &step.key).chain([&address.key]);
+        let mut keys: Vec<_> = own.zip(found).collect();
+        keys.pop_if(|(wanted, _)| **wanted == InstanceKey::None);
+        self.overlaps(&address.block) && keys.iter().all(|(wanted, found)| wanted == found)
     }
 
-    /// Whether it may contain an instance of `block`, whatever the keys of its modules.
+    /// Whether it names `block`, or a module around it, whatever the keys.
     pub fn overlaps(&self, block: &BlockAddress) -> bool {
-        self.reaches(block, |_, _| true)
-    }
-
-    fn reaches(&self, block: &BlockAddress, keys: fn(&InstanceKey, &InstanceKey) -> bool) -> bool {
         let (own, other) = (self.module.steps(), block.module.steps());
-        let within = own.len() <= other.len()
-            && own.iter().zip(other).all(|(a, b)| a.name == b.name && keys(&a.key, &b.key));
-        within
+        own.len() <= other.len()
+            && own.iter().zip(other).all(|(a, b)| a.name == b.name)
             && self
                 .resource
                 .as_ref()
@@ -95,10 +99,6 @@ impl Selector {
         let steps = module.steps().iter().chain(self.module.steps());
         Self { module: steps.cloned().collect(), ..self.clone() }
     }
-}
-
-fn key_matches(wanted: &InstanceKey, found: &InstanceKey) -> bool {
-    *wanted == InstanceKey::None || wanted == found
 }
 
 impl From<InstanceAddress> for Selector {

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use super::{Links, Object};
+use super::{Facts, Links, Object};
 use crate::{Diagnostic, InstanceAddress, Json, Path, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,7 @@ pub struct Planned {
     /// Things inside the object that the change touches, such as a release's CRDs.
     pub parts: Vec<Part>,
     pub notes: Vec<Note>,
+    pub facts: Facts,
 }
 
 impl From<Value> for Planned {
@@ -56,6 +57,7 @@ impl From<Value> for Planned {
             phases: Vec::new(),
             parts: Vec::new(),
             notes: Vec::new(),
+            facts: Facts::default(),
         }
     }
 }
@@ -86,11 +88,38 @@ pub struct Phase {
     pub yields: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub action: PartAction,
     /// Such as `CustomResourceDefinition workspaces.kaito.sh`.
     pub name: String,
+    /// A few words that stand for what `fields` leaves out, such as "and 31 more fields".
+    pub summary: Option<String>,
+    pub fields: Vec<FieldChange>,
+}
+
+impl Part {
+    pub fn new(action: PartAction, name: impl Into<String>) -> Self {
+        Self { action, name: name.into(), summary: None, fields: Vec::new() }
+    }
+}
+
+/// Null stands for absent. The provider marks what is secret, and may leave values unknown.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldChange {
+    /// Such as `spec.template.spec.containers[name=manager].image`.
+    pub path: String,
+    pub before: Value,
+    pub after: Value,
+    /// For drift, who made the change and when, where the system knows.
+    pub author: Option<Author>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Author {
+    pub name: String,
+    /// In RFC 3339.
+    pub time: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

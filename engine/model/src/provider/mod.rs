@@ -8,6 +8,7 @@ mod change;
 mod clusters;
 mod links;
 mod registry;
+mod review;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,12 +16,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 pub use change::{
-    Applied, ApplyRequest, Note, NoteKind, Operation, Part, PartAction, Phase, PlanRequest,
-    Planned, Replacement, StepContext,
+    Applied, ApplyRequest, Author, FieldChange, Note, NoteKind, Operation, Part, PartAction, Phase,
+    PlanRequest, Planned, Replacement, StepContext,
 };
 pub use clusters::{ManagedClusters, NodePool};
 pub use links::{Capability, Links, Need, Subject};
 pub use registry::Providers;
+pub use review::{Docket, Facts, Proposal, Review};
 
 use crate::schema::ProviderSchema;
 use crate::{Diagnostic, Diagnostics, Json, Mode, Value};
@@ -52,6 +54,11 @@ pub trait Provider: Send + Sync {
     ) -> Result<Json, Diagnostic> {
         Err(Diagnostic::error("unknown schema version")
             .detail(format!("`{type_name}` has no upgrade from version {version}.")))
+    }
+
+    /// Its checks over a whole plan, in the order that they are to run.
+    fn reviews(&self) -> Vec<Arc<dyn Review>> {
+        Vec::new()
     }
 
     /// Must accept unknown values and connect to nothing: a session connects on first use.
@@ -89,6 +96,12 @@ pub trait Session: Send + Sync {
     /// It must work with no connection, labelling what it could not check. At apply it is asked
     /// again with known values, and must then keep every value that it gave as known.
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics>;
+
+    /// What deleting `object` involves, for a delete and for the first half of a replacement.
+    /// Only `parts`, `notes` and `facts` count. It is not asked in an offline plan.
+    async fn plan_delete(&self, _type_name: &str, _object: &Object) -> Result<Planned, Diagnostic> {
+        Ok(Value::NULL.into())
+    }
 
     /// The locks that deleting `object` takes.
     fn delete_locks(&self, _type_name: &str, _object: &Object) -> Vec<String> {
@@ -130,11 +143,28 @@ pub struct Object {
     /// The same for any two addresses that mean one remote object, whatever their types.
     pub identity: Option<String>,
     pub target: Option<Target>,
+    /// From [`Session::read`], for the plan that follows it. They are never stored.
+    pub findings: Findings,
+}
+
+/// What a read saw that the object's value does not show.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings {
+    /// What somebody else did inside the object. `before` is as we wrote it, and `after` is live.
+    pub drift: Vec<Part>,
+    /// What could not be looked at, each completing "not checked: …".
+    pub unchecked: Vec<String>,
 }
 
 impl From<Value> for Object {
     fn from(value: Value) -> Self {
-        Self { value, private: Json::Null, identity: None, target: None }
+        Self {
+            value,
+            private: Json::Null,
+            identity: None,
+            target: None,
+            findings: Findings::default(),
+        }
     }
 }
 

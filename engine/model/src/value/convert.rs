@@ -55,7 +55,7 @@ impl Value {
                 let ty = converted_type(&unknown.ty, to)?;
                 let keeps_shape = ty == Type::String || unknown.origin().is_some();
                 let shape = unknown.shape.clone().filter(|_| keeps_shape);
-                Self::new(Data::Unknown(Unknown { ty, shape }))
+                Self::new(Data::Unknown(Unknown { ty, shape, never_null: unknown.never_null }))
             }
             (Data::Bool(value), Type::String) => value.to_string().into(),
             (Data::Number(number), Type::String) => number.to_string().into(),

@@ -80,7 +80,7 @@ impl Value {
     }
 
     pub const fn unknown(ty: Type) -> Self {
-        Self::leaf(Data::Unknown(Unknown { ty, shape: None }))
+        Self::leaf(Data::Unknown(Unknown { ty, never_null: false, shape: None }))
     }
 
     /// A string in Unicode's composed form, as all of Terraform's strings are.
@@ -156,6 +156,10 @@ impl Value {
 
     pub fn is_wholly_known(&self) -> bool {
         !self.is_unknown() && !self.extent.holds_unknown
+    }
+
+    pub fn holds_infinity(&self) -> bool {
+        self.any(&|value| value.as_number().is_some_and(|number| !number.is_finite()))
     }
 
     pub fn as_bool(&self) -> Option<bool> {

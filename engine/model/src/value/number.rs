@@ -129,7 +129,12 @@ impl Number {
 
     /// The remainder has the dividend's sign. A zero divisor leaves the dividend, as in Terraform.
     pub fn checked_rem(&self, other: &Self) -> Option<Self> {
-        let exact = |a, b: BigRational| Some(if b.is_zero() { a } else { a % b });
+        // Terraform rounds after each of these operations, which makes 0.3 % 0.1 exactly 0.
+        let round = |value| Self::rounded(value).to_rational();
+        let exact = |a: BigRational, b: BigRational| match b.is_zero() {
+            true => Some(a),
+            false => Some(&a - round(round(&a / &b)?.trunc() * b)?),
+        };
         self.combine(other, i64::checked_rem, exact, |a, b| a * b)
     }
 

@@ -10,8 +10,10 @@ use crate::{InstanceAddress, Path, Type};
 #[derive(Clone, Debug)]
 pub struct Unknown {
     pub ty: Type,
+    /// Lets `x != null` be decided before `x` is known.
+    pub never_null: bool,
     /// For a string, its known text around its holes. For any type, one lone hole that says where
-    /// the value will come from. HCL never sees this; providers may.
+    /// the value will come from. HCL sees only how it starts; providers see all.
     pub(super) shape: Option<Arc<Vec<Piece>>>,
 }
 
@@ -35,6 +37,11 @@ impl Unknown {
         self.shape.as_deref().map_or(&[Piece::Hole(None)], Vec::as_slice)
     }
 
+    /// The text that a string is known to start with.
+    pub fn prefix(&self) -> &str {
+        if let [Piece::Text(text), ..] = self.pieces() { text } else { "" }
+    }
+
     /// Where the value comes from, if the whole of it is one attribute.
     pub fn origin(&self) -> Option<&Origin> {
         if let [Piece::Hole(origin)] = self.pieces() { origin.as_ref() } else { None }
@@ -44,7 +51,20 @@ impl Unknown {
 impl Value {
     pub fn unknown_from(ty: Type, origin: Origin) -> Self {
         let shape = Some(Arc::new(vec![Piece::Hole(Some(origin))]));
-        Self::new(Data::Unknown(Unknown { ty, shape }))
+        Self::new(Data::Unknown(Unknown { ty, never_null: false, shape }))
+    }
+
+    /// Says that this value, if it is unknown, will not turn out null.
+    #[must_use]
+    pub fn never_null(mut self) -> Self {
+        if let Data::Unknown(unknown) = &mut self.data {
+            unknown.never_null = true;
+        }
+        self
+    }
+
+    pub fn may_be_null(&self) -> bool {
+        self.is_null() || self.as_unknown().is_some_and(|unknown| !unknown.never_null)
     }
 
     /// Joins pieces into a string, which is unknown if any of them is a hole.
@@ -60,7 +80,11 @@ impl Value {
         match joined.as_slice() {
             [] => Self::string(""),
             [Piece::Text(text)] => Self::string(text),
-            _ => Self::new(Data::Unknown(Unknown { ty: Type::String, shape: Some(joined.into()) })),
+            _ => Self::new(Data::Unknown(Unknown {
+                ty: Type::String,
+                never_null: true,
+                shape: Some(joined.into()),
+            })),
         }
     }
 
@@ -69,9 +93,11 @@ impl Value {
     pub fn with_origins(&self, address: &InstanceAddress) -> Self {
         fn visit(value: &Value, address: &InstanceAddress, path: Path) -> Value {
             match value.as_unknown() {
-                Some(Unknown { ty, shape: None }) => {
+                Some(unknown @ Unknown { shape: None, .. }) => {
                     let origin = Origin { address: address.clone(), path };
-                    Value::unknown_from(ty.clone(), origin).marked(&value.marks)
+                    let shape = Some(Arc::new(vec![Piece::Hole(Some(origin))]));
+                    Value::new(Data::Unknown(Unknown { shape, ..unknown.clone() }))
+                        .marked(&value.marks)
                 }
                 _ if value.is_wholly_known() => value.clone(),
                 _ => value.map_children(|step, part| visit(part, address, path.clone().then(step))),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use hullform_kubernetes::{Cluster, Connector, Footprint, Platforms};
 use hullform_model::host::Host;
-use hullform_model::provider::Object;
+use hullform_model::provider::{Findings, Object};
 use hullform_model::{Json, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -111,5 +111,6 @@ fn object(cluster: &Cluster, value: Value, record: &Record, memo: &Memo) -> Obje
             .with("metadata", metadata),
         private: json!(memo),
         target: Some(cluster.target().clone()),
+        findings: Findings::default(),
     }
 }

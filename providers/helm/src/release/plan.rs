@@ -279,7 +279,7 @@ fn parts(
         let name = restored
             .as_unknown()
             .map_or(name, |unknown| unknown.pieces().iter().map(shown).collect());
-        Part { action, name }
+        Part::new(action, name)
     };
     changes.into_iter().map(part).collect()
 }

@@ -9,7 +9,7 @@ mod write;
 
 use std::time::Duration;
 
-use hullform_model::provider::Object;
+use hullform_model::provider::{Findings, Object};
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 use serde::{Deserialize, Serialize};
@@ -133,6 +133,7 @@ impl Lifecycle<'_> {
             private: json!(memo),
             identity: Some(object.identity(&cluster.target().host)),
             target: Some(cluster.target().clone()),
+            findings: Findings::default(),
         }
     }
 }

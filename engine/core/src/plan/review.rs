@@ -1,0 +1,71 @@
+//! Showing the whole plan to the providers' reviews.
+
+use std::mem::take;
+
+use hullform_model::Diagnostics;
+use hullform_model::plan::{Action, Change, Goal};
+use hullform_model::provider::{Docket, Proposal};
+
+use super::{Draft, Planner};
+use crate::secrets::Secrets;
+use crate::site::Site;
+
+impl Planner<'_> {
+    pub(super) async fn review(&self, drafts: &mut [Draft]) {
+        let mut docket = Docket {
+            proposals: drafts.iter_mut().map(lend).collect(),
+            is_partial: !self.options.targets.is_empty(),
+        };
+        let providers = &self.project.config.providers;
+        let reviews = providers.iter().flat_map(|provider| provider.reviews());
+        // A refresh changes nothing, so it has nothing to review.
+        for review in reviews.filter(|_| self.options.goal != Goal::Refresh) {
+            review.review(&mut docket).await;
+        }
+        for (draft, proposal) in drafts.iter_mut().zip(docket.proposals) {
+            let problems = take_back(draft, proposal);
+            self.report_about(&draft.change, problems);
+        }
+    }
+
+    fn report_about(&self, change: &Change, problems: Diagnostics) {
+        let values = || [&change.before, &change.after];
+        self.report(problems.map(|problem| {
+            match Site::new(&self.project.config, &change.address.instance.block) {
+                Some(site) => site.locate(problem, values()),
+                None => Secrets::of(values()).scrubbed(problem),
+            }
+            .about(&change.address)
+        }));
+    }
+}
+
+fn lend(draft: &mut Draft) -> Proposal {
+    let change = &mut draft.change;
+    Proposal {
+        address: change.address.instance.clone(),
+        action: change.action,
+        prior_identity: draft.prior_identity.clone(),
+        facts: take(&mut draft.facts),
+        links: take(&mut draft.links),
+        private: take(&mut change.private),
+        parts: take(&mut change.parts),
+        notes: take(&mut change.notes),
+        reason: take(&mut change.reason),
+        loss: take(&mut change.loss),
+        problems: Diagnostics::new(),
+    }
+}
+
+fn take_back(draft: &mut Draft, proposal: Proposal) -> Diagnostics {
+    let Proposal { links, private, parts, notes, reason, loss, problems, .. } = proposal;
+    let change = &mut draft.change;
+    if change.action == Action::Keep && reason.is_some() {
+        change.action = Action::Update;
+    }
+    draft.links = links;
+    (change.private, change.parts, change.notes) = (private, parts, notes);
+    (change.reason, change.loss) = (reason, loss);
+    Secrets::scrub_change(change);
+    problems
+}
