@@ -3,6 +3,7 @@
 mod bad_input;
 mod clusters;
 mod commands;
+mod drift;
 mod kaito;
 mod modules;
 mod saved_plans;

@@ -64,6 +64,8 @@ pub(crate) enum Command {
     },
     /// Delete everything that the state has
     Destroy(ApplyArgs),
+    /// Compare what exists with the last apply. Exits 0 if clean, 2 if drifted, 1 if it cannot tell
+    Drift(DriftArgs),
     /// Show a saved plan, or the state
     Show {
         plan: Option<PathBuf>,
@@ -119,7 +121,7 @@ pub(crate) struct ApplyArgs {
     /// Do not ask before making the changes
     #[arg(long)]
     pub(crate) auto_approve: bool,
-    /// Agree to replacing this cluster, with all that is in it
+    /// Agree to what the plan says that this change destroys, such as all that is in a cluster
     #[arg(long, value_name = "ADDRESS")]
     pub(crate) allow_loss: Vec<InstanceAddress>,
     #[command(flatten)]
@@ -155,6 +157,18 @@ pub(crate) struct PlanningArgs {
 }
 
 pub(crate) const DEFAULT_PARALLELISM: NonZeroUsize = NonZeroUsize::new(32).unwrap();
+
+#[derive(Args)]
+pub(crate) struct DriftArgs {
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// How many objects to read at once
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
+    pub(crate) parallelism: NonZeroUsize,
+    #[command(flatten)]
+    pub(crate) variables: VariableArgs,
+}
 
 #[derive(Args)]
 pub(crate) struct OutputArgs {

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml  # type: ignore[import-untyped, unused-ignore]
+import yaml
 
 
 def mapped(schemas: Path, prefix: str, fields: list[dict[str, Any]]) -> Iterator[str]:

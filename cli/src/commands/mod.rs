@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod apply;
+mod drift;
 mod graph;
 mod init;
 mod new;
@@ -37,6 +38,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
     match command {
         Command::Validate { json } => return validate::run(workspace, json),
         Command::Plan(args) => return plan::run(workspace, args).await,
+        Command::Drift(args) => return drift::run(workspace, args).await,
         Command::Init { upgrade } => init::run(workspace, upgrade)?,
         Command::Apply { plan: Some(path), apply, .. } => {
             apply::saved(workspace, &path, &apply).await?
@@ -67,7 +69,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Prints the warnings of a result that the engine gave, or fails with its errors.
+/// Prints the diagnostics of a result that the engine gave, or fails with them.
 fn accept<T>(
     workspace: &Workspace<'_>,
     (result, diagnostics): (Option<T>, Diagnostics),

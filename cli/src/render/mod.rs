@@ -4,6 +4,7 @@
 
 pub(crate) mod diagnostic;
 mod diff;
+pub(crate) mod drift;
 pub(crate) mod graph;
 pub(crate) mod json;
 pub(crate) mod plan;
@@ -15,7 +16,8 @@ pub(crate) mod value;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use hullform_model::plan::Plan;
+use hullform_model::Value;
+use hullform_model::plan::{Drift, Plan};
 
 const ADDED: Style = AnsiColor::Green.on_default();
 const CHANGED: Style = AnsiColor::Yellow.on_default();
@@ -24,15 +26,18 @@ const READ: Style = AnsiColor::Cyan.on_default();
 const STRONG: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 
-/// The plan as it may be shown.
+/// The plan, with its changes as they may be shown.
 fn concealed(plan: &Plan) -> Plan {
     let mut plan = plan.clone();
     let changed =
         plan.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]);
-    let drifted =
-        plan.drift.iter_mut().flat_map(|drift| drift.after.iter_mut().chain([&mut drift.before]));
-    changed.chain(drifted).for_each(|value| *value = value.with_copies_marked());
+    changed.for_each(|value| *value = value.with_copies_marked());
     plan
+}
+
+fn concealed_drift(drift: &Drift) -> Drift {
+    let after = drift.after.as_ref().map(Value::with_copies_marked);
+    Drift { before: drift.before.with_copies_marked(), after, ..drift.clone() }
 }
 
 fn paint(style: Style, text: impl Display) -> String {

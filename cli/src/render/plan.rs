@@ -2,22 +2,19 @@
 
 use std::fmt::Write;
 
-use hullform_model::plan::{Action, Drift, Goal, Plan};
+use hullform_model::plan::{Action, Goal, Plan};
 use hullform_model::provider::{Author, FieldChange, Note, NoteKind, Part, PartAction, Providers};
 use hullform_model::{Mode, ObjectAddress, Resource};
 
 use super::diff::{Diff, Pair};
 use super::{
-    ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, concealed, paint, printable, summary, value,
+    ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, concealed, drift, paint, printable, summary,
+    value,
 };
 
 pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
     let (plan, mut out) = (&concealed(plan), String::new());
-    if !plan.drift.is_empty() {
-        let _ =
-            writeln!(out, "{}\n", paint(STRONG, "Changed outside Hullform since the last apply:"));
-        plan.drift.iter().for_each(|found| drift(&mut out, found, providers));
-    }
+    drift::section(&mut out, &plan.drift, providers);
     let visible = in_order_of_apply(plan);
     if !visible.is_empty() {
         let _ = writeln!(out, "{}\n", paint(STRONG, "Hullform will do this:"));
@@ -168,7 +165,7 @@ fn doubts_about_unchanged(out: &mut String, plan: &Plan) {
     }
 }
 
-fn parts(out: &mut String, parts: &[Part]) {
+pub(super) fn parts(out: &mut String, parts: &[Part]) {
     for part in parts {
         let symbol = match part.action {
             PartAction::Create => paint(ADDED, '+'),
@@ -195,21 +192,6 @@ fn field(FieldChange { path, before, after, author }: &FieldChange) -> String {
     let Some(Author { name, time }) = author else { return change };
     let when = time.as_ref().map(|time| format!(" at {time}")).unwrap_or_default();
     format!("{change} {}", paint(FAINT, printable(&format!("# by {name}{when}"))))
-}
-
-fn drift(out: &mut String, found: &Drift, providers: &Providers) {
-    let Drift { address, before, after, .. } = found;
-    let (symbol, fate) = match after {
-        Some(_) => (paint(CHANGED, '~'), "has changed"),
-        None => (paint(REMOVED, '-'), "is gone"),
-    };
-    let _ = writeln!(out, "  {}", paint(STRONG, format!("# {address} {fate}")));
-    let pair = Pair(Some(before), after.as_ref().or(Some(before)));
-    block(out, &format!("  {symbol}"), address, providers, |diff, schema| {
-        diff.body(pair, schema, 8)
-    });
-    parts(out, &found.parts);
-    out.push('\n');
 }
 
 /// `resource "TYPE" "NAME" { … }` behind a symbol that is three columns wide.

@@ -23,7 +23,7 @@ pub use apply::{ApplyOptions, Event, Outcome, Report, apply, check_applicable};
 pub use edit::{forget, nothing_at, rename};
 pub use objects::{decode_object, decode_output};
 pub use plan::moves::Renames;
-pub use plan::{Observed, PlanOptions, observe, plan};
+pub use plan::{Observed, PlanOptions, Survey, observe, plan, survey};
 pub use project::{Project, Variables};
 pub use validate::validate;
 

@@ -105,7 +105,7 @@ fn numbers_are_exact() {
             "[12345678901234567890123 + 1, 1.e3, 2E-2, 007, - 5, 3-1]",
             "[12345678901234567890124,1000,0.02,7,-5,2]",
         ),
-        ("[1e400 / 1e399, 0.1 * 3 == 0.3, -7 % 2]", "[10,true,-1]"),
+        ("[1e400 / 1e399, 0.1 * 3 == 0.3, -7 % 2, 0.3 % 0.1]", "[10,true,-1,0]"),
         ("[[1, [2, 3]]].0[1].1", "3"),
     ]);
 }
@@ -134,6 +134,40 @@ fn an_unknown_spreads_no_further_than_it_must() {
         ),
         ("[try(var.late, 1), can(var.late), try(var.late.x, 1)]", r#"["?","?",1]"#),
     ]);
+}
+
+#[test]
+fn what_is_known_of_an_unknown_settles_comparisons() {
+    check(&[
+        (
+            r#"[var.late == null, "a${var.late}" == null, upper(var.late) != null]"#,
+            r#"["?",false,true]"#,
+        ),
+        (
+            r#"[1 + var.late == null, (var.late ? 1 : 2) == null, (var.late ? 1 : null) == null]"#,
+            r#"[false,false,"?"]"#,
+        ),
+        (r#"["a${var.late}" == "b", "a${var.late}" == "ab"]"#, r#"[false,"?"]"#),
+        (r#"[for s in ["a", "b", "abc"] : startswith("ab${var.late}", s)]"#, r#"[true,false,"?"]"#),
+        (r#"[var.late ? 1 : 1, length(var.late ? tolist([1]) : tolist([2]))]"#, "[1,1]"),
+    ]);
+}
+
+#[test]
+fn either_operand_of_a_logical_operator_excuses_an_error_in_the_other() {
+    check(&[(
+        "[false && {}.x, {}.x && false, {}.x || true, null && false]",
+        "[false,false,true,false]",
+    )]);
+    for expr in ["true && {}.x", "{}.x || false", "false && \"text\"", "null || false"] {
+        assert!(eval(expr).is_err(), "{expr}");
+    }
+}
+
+#[test]
+fn an_error_in_a_loop_over_secrets_does_not_quote_them() {
+    let problems = eval(r#"[for k in sensitive(["canary"]) : { a = 1 }[k]]"#).unwrap_err();
+    assert!(!format!("{problems:?}").contains("canary"), "{problems:?}");
 }
 
 #[test]

@@ -3,11 +3,13 @@
 //! The documents are built as values and not with serde, which would round long numbers.
 
 mod plan;
+mod survey;
 
 use std::collections::BTreeMap;
 
 use hullform_model::{InstanceKey, Mode, ModulePath, ObjectAddress, ProviderAddress, Value};
 pub(crate) use plan::plan;
+pub(crate) use survey::survey;
 
 use super::state::Listed;
 

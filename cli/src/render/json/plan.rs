@@ -5,9 +5,10 @@ use hullform_model::provider::{FieldChange, NoteKind, Part, PartAction};
 use hullform_model::{Mode, ObjectAddress, PathStep, ProviderAddress, Value};
 
 use super::{Secrets, flags, identified, known, modules, output_values, present, resource};
+use crate::render::{concealed, concealed_drift};
 
 pub(crate) fn plan(plan: &Plan, secrets: Secrets) -> String {
-    let plan = &crate::render::concealed(plan);
+    let plan = &concealed(plan);
     let listed = plan
         .changes
         .iter()
@@ -84,7 +85,8 @@ fn entry(address: &ObjectAddress, provider: &ProviderAddress, change: Value) -> 
     if module.is_root() { entry } else { entry.with("module_address", module.to_string()) }
 }
 
-fn drift(Drift { address, provider, before, after, parts }: &Drift, secrets: Secrets) -> Value {
+pub(super) fn drift(found: &Drift, secrets: Secrets) -> Value {
+    let Drift { address, provider, before, after, parts } = &concealed_drift(found);
     let action = if after.is_some() { "update" } else { "delete" };
     entry(
         address,

@@ -18,6 +18,7 @@ mod reach;
 mod refresh;
 mod review;
 mod step_graph;
+mod survey;
 mod walk;
 
 use std::cell::RefCell;
@@ -39,6 +40,7 @@ use tokio::sync::Semaphore;
 use self::losses::SweptAlong;
 use self::reach::Reach;
 use self::refresh::Prior;
+pub use self::survey::{Survey, survey};
 use crate::sessions::Sessions;
 use crate::{Project, Variables, validate};
 
@@ -68,7 +70,7 @@ pub async fn plan(
     // changes what depends on it, so the plan is then made again.
     let mut swept = SweptAlong::new();
     loop {
-        let extras = Extras { swept: &swept, also_open: None };
+        let extras = Extras { swept: &swept, also_open: None, despite_errors: false };
         let (assembled, problems) =
             with_planner(project, variables, state, options, extras, async |planner| {
                 planner.plan_orphans().await;
@@ -101,7 +103,7 @@ pub async fn observe(
 ) -> (Option<Observed>, Diagnostics) {
     let targets = object.into_iter().cloned().map(Selector::from).collect();
     let options = PlanOptions { goal: Goal::Refresh, refresh: false, targets, ..options.clone() };
-    let extras = Extras { swept: &SweptAlong::new(), also_open: object };
+    let extras = Extras { swept: &SweptAlong::new(), also_open: object, despite_errors: false };
     with_planner(project, variables, state, &options, extras, async |planner| {
         let object = object
             .and_then(|address| planner.priors.borrow().get(&address.current())?.exposed.clone());
@@ -114,6 +116,8 @@ struct Extras<'a> {
     swept: &'a SweptAlong,
     /// An instance whose transient attributes are fetched though no expression reads them.
     also_open: Option<&'a InstanceAddress>,
+    /// Finish, and give the result, even after an error.
+    despite_errors: bool,
 }
 
 /// Visits the configuration, and calls `finish` if that found no error.
@@ -122,7 +126,7 @@ async fn with_planner<T>(
     variables: &Variables,
     state: &State,
     options: &PlanOptions,
-    Extras { swept, also_open }: Extras<'_>,
+    Extras { swept, also_open, despite_errors }: Extras<'_>,
     finish: impl AsyncFnOnce(&Planner<'_>) -> Result<T, Diagnostics>,
 ) -> (Option<T>, Diagnostics) {
     let setting = project.setting(Stage::Plan, Some(&options.time));
@@ -160,10 +164,11 @@ async fn with_planner<T>(
         problems: RefCell::new(problems),
     };
     planner.walk().await;
-    let is_sound = !planner.problems.borrow().has_errors();
+    let may_go_on = |problems: &Diagnostics| despite_errors || !problems.has_errors();
+    let is_sound = may_go_on(&planner.problems.borrow());
     let result = if is_sound { Some(finish(&planner).await) } else { None };
     let mut problems = planner.problems.take();
-    let result = result.and_then(|result| problems.keep(result)).filter(|_| !problems.has_errors());
+    let result = result.and_then(|result| problems.keep(result)).filter(|_| may_go_on(&problems));
     (result, problems.sorted())
 }
 

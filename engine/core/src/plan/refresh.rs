@@ -43,6 +43,24 @@ impl Prior {
             opened: None,
         }
     }
+
+    /// How a managed object differs from what the state said of it.
+    pub(super) fn drift(&self, address: &ObjectAddress) -> Option<Drift> {
+        let before = self.recorded.as_ref().filter(|_| address.instance.mode() == Mode::Managed)?;
+        let after = self.object.as_ref().map(|live| &live.value);
+        let mut parts: Vec<_> =
+            self.object.iter().flat_map(|live| live.findings.drift.clone()).collect();
+        (Some(before) != after || !parts.is_empty()).then(|| {
+            Secrets::of([before]).scrub_parts(&mut parts);
+            Drift {
+                address: address.clone(),
+                provider: self.standing.provider.clone(),
+                before: before.clone(),
+                after: after.cloned(),
+                parts,
+            }
+        })
+    }
 }
 
 /// Decodes the state, applies the moves, and gives the prior world its values.
@@ -194,25 +212,7 @@ impl Planner<'_> {
                 .map(|at| &changes[at])
         };
         for (address, prior) in self.priors.take() {
-            let live = prior.object.as_ref().map(|object| object.value.clone());
-            let mut parts = prior
-                .object
-                .iter()
-                .flat_map(|live| live.findings.drift.clone())
-                .collect::<Vec<_>>();
-            if let Some(before) = prior.recorded
-                && (Some(&before) != live.as_ref() || !parts.is_empty())
-                && address.instance.mode() == Mode::Managed
-            {
-                Secrets::of([&before]).scrub_parts(&mut parts);
-                drift.push(Drift {
-                    address: address.clone(),
-                    provider: prior.standing.provider.clone(),
-                    before,
-                    after: live,
-                    parts,
-                });
-            }
+            drift.extend(prior.drift(&address));
             let Some(object) = &prior.object else { continue };
             let standing = match change_of(&address) {
                 Some(change)

@@ -7,8 +7,9 @@ use std::task::Poll;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
-    Applied, ApplyRequest, Capability, Configuration, Links, Need, Object, Operation, Phase,
-    PlanRequest, Planned, Provider, Replacement, Session, StepContext, Subject,
+    Applied, ApplyRequest, Capability, Configuration, Facts, Findings, Links, Need, Object,
+    Operation, Part, PartAction, Phase, PlanRequest, Planned, Provider, Replacement, Review,
+    Session, StepContext, Subject,
 };
 use hullform_model::schema::{Attribute, Block, NestedBlock, ProviderSchema};
 use hullform_model::store::State;
@@ -18,6 +19,9 @@ use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Json, Mode, Path,
 pub(super) struct Cloud {
     /// By ID.
     pub(super) things: BTreeMap<String, Value>,
+    /// What reading finds inside a thing, by ID. `None` makes the read fail.
+    pub(super) findings: BTreeMap<String, Option<Findings>>,
+    pub(super) reviews: Vec<Arc<dyn Review>>,
     pub(super) log: Vec<Write>,
     /// What no correct engine would have asked for.
     pub(super) violations: Vec<String>,
@@ -68,6 +72,7 @@ impl Fake {
         let thing = Block::new()
             .attribute("id", Attribute::computed(Type::String))
             .attribute("token", Attribute::computed(Type::String).transient())
+            .attribute("status", Attribute::computed(Type::String))
             .attribute("size", Attribute::optional(Type::Number))
             .attribute("tags", Attribute::optional(Type::map(Type::String)))
             .attribute("uses", texts())
@@ -99,6 +104,10 @@ impl Provider for Fake {
         &self.schema
     }
 
+    fn reviews(&self) -> Vec<Arc<dyn Review>> {
+        self.cloud.lock().unwrap().reviews.clone()
+    }
+
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {
         let host = configuration.config.get("host").as_str().map(str::to_owned);
         Ok(Arc::new(Connected { cloud: self.cloud.clone(), host }))
@@ -116,6 +125,13 @@ fn id_of(value: &Value) -> String {
 
 fn object(value: Value) -> Object {
     Object { identity: value.get("name").as_str().map(str::to_owned), ..value.into() }
+}
+
+/// A thing tells reviews its size.
+fn facts(value: &Value) -> Facts {
+    let mut facts = Facts::default();
+    value.get("size").as_i64().into_iter().for_each(|size| facts.add(size));
+    facts
 }
 
 fn links(provides: Option<&str>, needs: Option<&str>) -> Links {
@@ -136,8 +152,15 @@ fn links(provides: Option<&str>, needs: Option<&str>) -> Links {
 #[async_trait]
 impl Session for Connected {
     async fn read(&self, _: &str, known: &Object) -> Result<Option<Object>, Diagnostic> {
-        let live = self.cloud.lock().unwrap().things.get(&id_of(&known.value)).cloned();
-        Ok(live.map(|value| Object { value, ..known.clone() }))
+        let (cloud, id) = (self.cloud.lock().unwrap(), id_of(&known.value));
+        let findings = cloud.findings.get(&id).cloned().unwrap_or(Some(Findings::default()));
+        let findings = findings.ok_or(Diagnostic::error("it does not answer"))?;
+        Ok(cloud.things.get(&id).cloned().map(|value| Object { value, findings, ..known.clone() }))
+    }
+
+    async fn plan_delete(&self, _: &str, object: &Object) -> Result<Planned, Diagnostic> {
+        let contents = Part::new(PartAction::Delete, format!("all in {}", id_of(&object.value)));
+        Ok(Planned { parts: vec![contents], facts: facts(&object.value), ..Value::NULL.into() })
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
@@ -172,6 +195,7 @@ impl Session for Connected {
                 ..links(text("provides"), text("needs"))
             },
             phases: phases.collect(),
+            facts: facts(&value),
             ..value.clone().into()
         })
     }
@@ -192,6 +216,8 @@ impl Session for Connected {
             Operation::Delete { prior } => ("delete", prior.value.clone()),
         };
         let value = value.with("token", Value::null(Type::String));
+        let value =
+            if value.get("status").is_unknown() { value.with("status", "new") } else { value };
         let verb = request.phase.map_or(verb.to_owned(), |phase| format!("{verb}:{phase}"));
         let turns = self.cloud.lock().unwrap().begin(request.address, &value, self.host.as_deref());
         for _ in 0..turns {

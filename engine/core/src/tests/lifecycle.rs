@@ -9,11 +9,6 @@ fn only_thing(bench: &Bench) -> Value {
     bench.cloud().things.values().next().unwrap().clone()
 }
 
-fn tamper(bench: &Bench, name: &str, value: impl Into<Value>) {
-    let changed = only_thing(bench).with(name, value);
-    bench.cloud().things.insert("t1".to_owned(), changed);
-}
-
 #[test]
 fn dynamic_blocks_nest_and_keep_their_place_among_static_ones() {
     let bench = Bench::applied(
@@ -91,7 +86,7 @@ fn a_failure_in_a_check_block_only_warns() {
 #[test]
 fn drift_is_repaired_or_ignored_or_only_recorded() {
     let mut bench = Bench::applied(r#"resource "fake_thing" "a" { size = 1 }"#);
-    tamper(&bench, "size", 9_i64);
+    bench.tamper("t1", "size", 9_i64);
     assert_eq!(bench.changes(), ["Update fake_thing.a"]);
 
     bench.options.refresh = false;
@@ -112,7 +107,7 @@ fn an_ignored_key_may_come_from_outside() {
     let mut bench = Bench::applied(
         r#"resource "fake_thing" "a" {; tags = { ours = "1" }; lifecycle { ignore_changes = [tags["theirs"]] }; }"#,
     );
-    tamper(&bench, "tags", only_thing(&bench).get("tags").clone().with("theirs", "x"));
+    bench.tamper("t1", "tags", only_thing(&bench).get("tags").clone().with("theirs", "x"));
     assert_eq!(bench.changes(), [""; 0]);
     bench.edit("\"1\"", "\"2\"").converge();
     assert_eq!(only_thing(&bench).get("tags").to_json_text(), r#"{"ours":"2","theirs":"x"}"#);

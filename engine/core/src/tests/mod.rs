@@ -1,10 +1,13 @@
 //! The engine against a small cloud that keeps a log and can be made to fail.
 
 mod cloud;
+mod language;
 mod lifecycle;
 mod ordering;
 mod properties;
 mod recovery;
+mod review;
+mod survey;
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
@@ -17,10 +20,16 @@ use hullform_model::host::Places;
 use hullform_model::plan::{Action, FileSnapshot, Goal, Plan};
 use hullform_model::provider::Provider;
 use hullform_model::store::{Entry, Journal, State};
-use hullform_model::{Diagnostic, Diagnostics};
+use hullform_model::{Diagnostic, Diagnostics, Value};
 
 use self::cloud::{Cloud, Fake};
 use crate::{ApplyOptions, PlanOptions, Project, Report};
+
+/// The module at `./child`.
+const CHILD: &str = r#"
+    variable "sizes" { default = [1] }
+    resource "fake_thing" "a" { size = var.sizes[0] }
+"#;
 
 /// A configuration, a state and a cloud.
 struct Bench {
@@ -88,6 +97,13 @@ impl Bench {
         self.cloud.lock().unwrap()
     }
 
+    /// Changes a thing behind the engine's back.
+    fn tamper(&self, id: &str, name: &str, value: impl Into<Value>) {
+        let mut cloud = self.cloud();
+        let changed = cloud.things[id].clone().with(name, value);
+        cloud.things.insert(id.to_owned(), changed);
+    }
+
     fn state(&self) -> State {
         self.journal.state.lock().unwrap().clone()
     }
@@ -102,6 +118,8 @@ impl Bench {
         // A test writes a block on one line, with `;` where a line would end.
         let text = self.text.replace(';', "\n");
         files.contents.insert("main.tf".to_owned(), text.as_bytes().into());
+        files.listings.insert("child".to_owned(), vec!["main.tf".to_owned()]);
+        files.contents.insert("child/main.tf".to_owned(), CHILD.as_bytes().into());
         let provider: Arc<dyn Provider> = Arc::new(Fake::new(self.cloud.clone()));
         Project::load(Files::sealed(files), [provider].into_iter().collect(), Places::default())
     }

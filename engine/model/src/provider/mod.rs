@@ -152,7 +152,8 @@ pub struct Object {
 pub struct Findings {
     /// What somebody else did inside the object. `before` is as we wrote it, and `after` is live.
     pub drift: Vec<Part>,
-    /// What could not be looked at, each completing "not checked: …".
+    /// What could not be looked at, each completing "not checked: …". It does not fail a drift
+    /// check, so a read that cannot see what the object manages must be an error instead.
     pub unchecked: Vec<String>,
 }
 

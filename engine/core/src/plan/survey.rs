@@ -1,0 +1,83 @@
+//! Comparing what exists with what the state recorded. The files only say how to reach it.
+
+use futures::future::join_all;
+use hullform_model::plan::{Drift, Goal};
+use hullform_model::schema::Presence;
+use hullform_model::store::State;
+use hullform_model::{Diagnostic, Diagnostics, Mode, ObjectAddress};
+
+use super::{Extras, PlanOptions, Planner, SweptAlong, with_planner};
+use crate::{Project, Variables, validate};
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// How many objects were read.
+    pub checked: usize,
+    pub drift: Vec<Drift>,
+    /// What could not be looked at in objects that were read, each completing "not checked: …".
+    pub unchecked: Vec<(ObjectAddress, String)>,
+    /// The objects that could not be read. The diagnostics say why.
+    pub unread: Vec<ObjectAddress>,
+}
+
+/// Reads every managed object that can be read. There is no survey if the files have an error.
+pub async fn survey(
+    project: &Project,
+    variables: &Variables,
+    state: &State,
+    options: &PlanOptions,
+) -> (Option<Survey>, Diagnostics) {
+    let mut problems = validate(project);
+    if !state.objects.keys().any(is_managed) {
+        let error = Diagnostic::error("nothing to check").detail("The state has no objects.");
+        problems.push(error.hint("run it where the state of the last apply is"));
+    }
+    if problems.has_errors() {
+        return (None, problems.sorted());
+    }
+    // Like a destroy, it needs nothing from the configuration but its providers.
+    let options = PlanOptions { goal: Goal::Destroy, refresh: true, ..options.clone() };
+    let extras = Extras { swept: &SweptAlong::new(), also_open: None, despite_errors: true };
+    with_planner(project, variables, state, &options, extras, async |planner| {
+        Ok(planner.survey().await)
+    })
+    .await
+}
+
+fn is_managed(address: &ObjectAddress) -> bool {
+    address.instance.mode() == Mode::Managed
+}
+
+impl Planner<'_> {
+    async fn survey(&self) -> Survey {
+        let stored: Vec<_> =
+            self.priors.borrow().keys().filter(|a| is_managed(a)).cloned().collect();
+        let outcomes = join_all(stored.iter().map(|address| self.refresh(address))).await;
+        let (priors, mut survey) = (self.priors.borrow(), Survey::default());
+        for (address, outcome) in stored.into_iter().zip(outcomes) {
+            if let Err(problems) = outcome {
+                self.report(problems);
+                survey.unread.push(address);
+                continue;
+            }
+            let prior = &priors[&address];
+            survey.checked += 1;
+            survey.drift.extend(prior.drift(&address).filter(|found| self.is_an_edit(found)));
+            let unchecked = prior.object.iter().flat_map(|object| &object.findings.unchecked);
+            survey.unchecked.extend(unchecked.map(|text| (address.clone(), text.clone())));
+        }
+        survey
+    }
+
+    /// An attribute that only the server sets, such as a status, may change with nobody editing.
+    fn is_an_edit(&self, Drift { address, before, after, parts, .. }: &Drift) -> bool {
+        let serving = self.project.config.providers.serving(&address.instance.block.resource);
+        let (Some(after), Ok((_, schema)), []) = (after, serving, parts.as_slice()) else {
+            return true;
+        };
+        let arguments = (schema.block.attributes.iter())
+            .filter(|(_, attribute)| attribute.presence != Presence::Computed)
+            .map(|(name, _)| name);
+        arguments.chain(schema.block.blocks.keys()).any(|name| before.get(name) != after.get(name))
+    }
+}

@@ -1,0 +1,69 @@
+//! Looking for drift.
+
+use futures::executor::block_on;
+use hullform_model::Diagnostics;
+use hullform_model::provider::{Findings, Part, PartAction};
+
+use super::Bench;
+use crate::Survey;
+
+const THINGS: &str = r#"
+    resource "fake_thing" "a" { size = 1 }
+    resource "fake_thing" "b" { uses = [fake_thing.a.id] }
+    resource "fake_thing" "c" { uses = [fake_thing.b.id] }"#;
+
+fn survey(bench: &Bench) -> (Option<Survey>, Diagnostics) {
+    let mut project = bench.project();
+    let variables = project.variables(&[]);
+    block_on(crate::survey(&project, &variables, &bench.state(), &bench.options))
+}
+
+fn drifted(survey: &Survey) -> Vec<String> {
+    survey.drift.iter().map(|found| found.address.to_string()).collect()
+}
+
+#[test]
+fn edits_to_the_files_and_to_a_status_are_not_drift() {
+    let mut bench = Bench::applied(THINGS);
+    bench.edit("size = 1", "size = 2").edit("\"c\"", "\"d\"");
+    bench.tamper("t1", "status", "busy");
+    let survey = survey(&bench).0.unwrap();
+    assert_eq!((survey.checked, drifted(&survey)), (3, vec![]));
+}
+
+#[test]
+fn an_edit_a_deletion_and_a_change_inside_an_object_are_drift() {
+    let bench = Bench::applied(THINGS);
+    bench.tamper("t1", "size", 5);
+    bench.cloud().things.remove("t2");
+    let drift = vec![Part::new(PartAction::Delete, "its lid")];
+    let findings = Findings { drift: drift.clone(), unchecked: vec!["its history".to_owned()] };
+    bench.cloud().findings.insert("t3".to_owned(), Some(findings));
+
+    let survey = survey(&bench).0.unwrap();
+    assert_eq!(drifted(&survey), ["fake_thing.a", "fake_thing.b", "fake_thing.c"]);
+    assert_eq!((&survey.drift[1].after, &survey.drift[2].parts), (&None, &drift));
+    assert_eq!(survey.unchecked[0].1, "its history");
+    let plan = bench.plan();
+    assert_eq!(plan.drift, survey.drift);
+    assert_eq!(plan.changes[2].notes[0].text, "its history");
+}
+
+#[test]
+fn an_object_that_cannot_be_read_does_not_hide_drift_in_the_rest() {
+    let bench = Bench::applied(THINGS);
+    bench.cloud().findings.insert("t1".to_owned(), None);
+    bench.tamper("t3", "size", 5);
+    let (survey, problems) = survey(&bench);
+    let survey = survey.unwrap();
+    assert!(problems.has_errors());
+    assert_eq!(survey.unread[0].to_string(), "fake_thing.a");
+    assert_eq!((survey.checked, drifted(&survey)), (2, vec!["fake_thing.c".to_owned()]));
+}
+
+#[test]
+fn an_empty_state_is_not_called_clean() {
+    let (survey, problems) = survey(&Bench::new(THINGS));
+    assert!(survey.is_none());
+    assert_eq!(problems[0].summary, "nothing to check");
+}
