@@ -34,7 +34,7 @@ fn edits_to_the_files_and_to_a_status_are_not_drift() {
 #[test]
 fn an_edit_a_deletion_and_a_change_inside_an_object_are_drift() {
     let bench = Bench::applied(THINGS);
-    bench.tamper("t1", "size", 5);
+    bench.tamper("t1", "size", 5_i64);
     bench.cloud().things.remove("t2");
     let drift = vec![Part::new(PartAction::Delete, "its lid")];
     let findings = Findings { drift: drift.clone(), unchecked: vec!["its history".to_owned()] };
@@ -53,7 +53,7 @@ fn an_edit_a_deletion_and_a_change_inside_an_object_are_drift() {
 fn an_object_that_cannot_be_read_does_not_hide_drift_in_the_rest() {
     let bench = Bench::applied(THINGS);
     bench.cloud().findings.insert("t1".to_owned(), None);
-    bench.tamper("t3", "size", 5);
+    bench.tamper("t3", "size", 5_i64);
     let (survey, problems) = survey(&bench);
     let survey = survey.unwrap();
     assert!(problems.has_errors());
