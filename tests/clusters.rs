@@ -231,6 +231,20 @@ fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
     run.apply(&[]);
     assert_eq!(secret(), r#"{"kept":"YQ=="}"#);
 
+    run.ok(&["drift"]).says(&["helm_release.app: not checked: the objects inside the release"]);
+    run.helm(&["upgrade", "app", "chart", "-n=team", "--reuse-values", "--set=by=hand"])
+        .exits_with(0);
+    let finalizer = |list: &str| {
+        let patch = format!(r#"-p={{"metadata":{{"finalizers":{list}}}}}"#);
+        run.kubectl(&["patch", "secret", "s", "-n=team", "--type=merge", &patch]).exits_with(0);
+    };
+    finalizer(r#"["example.com/hold"]"#);
+    run.kubectl(&["delete", "secret", "s", "-n=team", "--wait=false"]).exits_with(0);
+    run.run(&["drift"]).exits_with(2).says(&["has other values for by", "it is being deleted"]);
+    finalizer("null");
+    run.apply(&[]);
+    run.ok(&["drift"]);
+
     run.edit("chart/templates/app.yaml", "one", "two");
     assert_eq!(run.changes(&[]), ["helm_release.app: update"]);
     run.edit("chart/templates/app.yaml", "two", "three");

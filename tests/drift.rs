@@ -40,7 +40,7 @@ fn drift_tells_clean_from_drifted_from_unknown_and_writes_nothing() {
     assert_eq!(found["resource_drift"][0]["change"]["actions"], json!(["delete"]));
     assert_eq!(run.ok(&["show", "-json"]).stdout, state);
 
-    run.write("provider.tf", "provider \"azurerm\" {\n  client_secret = \"wrong\"\n}\n");
+    run.ok(&["sandbox", "set", "-server-errors=100"]);
     let found = run.fails(&["drift", "-json"]).json();
     assert_eq!(found["status"], "incomplete");
     assert_eq!(found["unread"].as_array().unwrap().len(), 2);

@@ -87,7 +87,7 @@ impl Folder {
 
     pub(crate) fn assert_converged(&self, arguments: &[&str]) {
         let run = self.ok(&[&["plan", "-detailed-exitcode"], arguments].concat());
-        assert!(run.stdout.starts_with("No changes."), "{}", run.stdout);
+        run.says(&["No changes."]).never_says("Changed outside Hullform");
     }
 
     /// Saves a plan as `plan.out`, and lists its changes as `address: actions`.

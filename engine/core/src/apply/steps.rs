@@ -193,9 +193,11 @@ impl Run<'_> {
     ) -> Result<(Value, Planned), Diagnostics> {
         let config = site.ignoring_changes(&self.configuration(site, scope)?, prior);
         let _slot = self.slots.acquire().await;
-        let planned = site
+        let mut planned = site
             .plan(session, &change.address.instance, prior, &config, Some(&change.private))
             .await?;
+        // Reviews do not run again, so an update that one of them asked for would be lost.
+        planned.repair = planned.repair.or_else(|| change.reason.clone());
         stay_within(change, &planned).map_err(|error| site.locate(error, []))?;
         Ok((config, planned))
     }

@@ -102,6 +102,11 @@ impl Part {
     pub fn new(action: PartAction, name: impl Into<String>) -> Self {
         Self { action, name: name.into(), summary: None, fields: Vec::new() }
     }
+
+    #[must_use]
+    pub fn summarised(self, summary: impl Into<String>) -> Self {
+        Self { summary: Some(summary.into()), ..self }
+    }
 }
 
 /// Null stands for absent. The provider marks what is secret, and may leave values unknown.

@@ -1,12 +1,12 @@
 //! Refreshing and importing a release, from its record alone.
 
 use hullform_kubernetes::text::is_dns_label;
-use hullform_model::provider::Object;
+use hullform_model::provider::{Findings, Object, Part, PartAction};
 use hullform_model::{Diagnostic, Value};
 
 use super::schema::is_release_name;
 use super::{Memo, Pin, Release, Releases, block, object};
-use crate::record::Record;
+use crate::record::{DEPLOYED, Record};
 use crate::rendering::Rendering;
 use crate::values::{Values, differing_keys};
 
@@ -18,7 +18,19 @@ impl Releases {
         Ok(record.map(|record| {
             let memo = Memo::of(stored);
             let drift = drift(&stored.value, &memo, &record);
-            object(&cluster, stored.value.clone(), &record, &Memo { drift, ..memo })
+            let object = object(
+                &cluster,
+                stored.value.clone(),
+                &record,
+                &Memo { drift: drift.clone(), ..memo },
+            );
+            let drift = drift.or_else(|| setback(release, Release(&object.value)));
+            let part = Part::new(PartAction::Update, format!("release {}", release.name()));
+            let findings = Findings {
+                drift: drift.map(|how| part.summarised(how)).into_iter().collect(),
+                unchecked: vec!["the objects inside the release".to_owned()],
+            };
+            Object { findings, ..object }
         }))
     }
 
@@ -59,6 +71,12 @@ impl Releases {
         };
         Ok(object(&cluster, value, &record, &memo))
     }
+}
+
+/// What became of a release that we left deployed.
+fn setback(stored: Release<'_>, live: Release<'_>) -> Option<String> {
+    let status = live.text("status").filter(|status| *status != DEPLOYED)?;
+    (stored.text("status") == Some(DEPLOYED)).then(|| format!("it is {status}"))
 }
 
 /// How `record` differs from the revision that we wrote. It names keys, and never values.

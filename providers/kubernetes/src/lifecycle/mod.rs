@@ -9,7 +9,7 @@ mod write;
 
 use std::time::Duration;
 
-use hullform_model::provider::{Findings, Object};
+use hullform_model::provider::{Findings, Object, Part, PartAction};
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 use serde::{Deserialize, Serialize};
@@ -128,12 +128,16 @@ impl Lifecycle<'_> {
     }
 
     fn record(&self, cluster: &Cluster, object: &ObjectRef, value: Value, memo: Memo) -> Object {
+        let departure = memo
+            .departing
+            .iter()
+            .map(|how| Part::new(PartAction::Delete, object.to_string()).summarised(how));
         Object {
             value: self.ty.marked(value),
             private: json!(memo),
             identity: Some(object.identity(&cluster.target().host)),
             target: Some(cluster.target().clone()),
-            findings: Findings::default(),
+            findings: Findings { drift: departure.collect(), ..Findings::default() },
         }
     }
 }
