@@ -1,5 +1,6 @@
 //! The binary, as its users run it: against the sandbox, the real API server and the real helm.
 
+mod azure;
 mod bad_input;
 mod clusters;
 mod commands;

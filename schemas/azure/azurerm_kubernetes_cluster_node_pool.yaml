@@ -84,6 +84,7 @@ fields:
     type: number
     presence: optional_computed
     path: properties.spotMaxPrice
+    reset: -1
     change: replace
     min: -1
   - include: node_pool

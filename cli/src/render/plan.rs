@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use hullform_model::plan::{Action, Goal, Plan};
 use hullform_model::provider::{Author, FieldChange, Note, NoteKind, Part, PartAction, Providers};
+use hullform_model::store::Dependencies;
 use hullform_model::{Mode, ObjectAddress, Resource};
 
 use super::diff::{Diff, Pair};
@@ -130,7 +131,8 @@ fn remarks(plan: &Plan, position: usize) -> Vec<(anstyle::Style, String)> {
     );
     if change.action != Action::Keep {
         let word = if change.action == Action::Delete { "before" } else { "after" };
-        let inferred = change.dependencies.inferred.iter();
+        let Dependencies { written, inferred } = &change.dependencies;
+        let inferred = inferred.iter().filter(|edge| !written.contains(&edge.after.block));
         remarks.extend(
             inferred.map(|edge| (FAINT, format!("{word} {}: {}", edge.after, edge.reason))),
         );

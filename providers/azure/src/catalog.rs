@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use hullform_model::provider::Object;
+use hullform_model::provider::{Findings, Object};
 use hullform_model::schema::{Attribute, Block, ProviderSchema};
 use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 use hullform_schemas::azure::{self, AzureType};
+use serde_json::json;
 
 use crate::arm::{Arm, Result, Route, provisioning_state};
 use crate::document::{at, says};
@@ -158,7 +159,9 @@ impl ResourceType {
             at("identity").remove(&mut document);
         }
         arm.principals.note(&document);
-        let state = provisioning_state(&document).map(str::to_owned);
+        let mut notes = Notes::of(like);
+        notes.provisioning_state = provisioning_state(&document).map(str::to_owned);
+        self.quirks.note(&document, &like.value, &mut notes);
         let spelling = self.with_id_arguments(&like.value, &route.id);
         let value = self.quirks.describe(arm, self, route, document, &spelling).await?;
         let limits = match like.value.get(timeouts::BLOCK) {
@@ -166,12 +169,13 @@ impl ResourceType {
             limits => limits.clone(),
         };
         let id = value.get("id").as_str().unwrap_or(route.id.as_str()).to_owned();
-        let object = Object {
+        Ok(Some(Object {
             value: value.with("id", id).with(timeouts::BLOCK, limits),
             identity: self.quirks.identity(&route.id),
-            ..like.clone()
-        };
-        Ok(Some(Notes::amend(object, |notes| notes.provisioning_state = state)))
+            private: json!(notes),
+            target: like.target.clone(),
+            findings: Findings::default(),
+        }))
     }
 
     /// Adds what only the ID says, for an object that is being imported.

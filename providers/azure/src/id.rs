@@ -53,6 +53,11 @@ impl fmt::Display for ResourceId {
     }
 }
 
+/// The namespace of the type that an ID, or a template for one, ends in.
+pub(crate) fn namespace_in(id: &str) -> Option<&str> {
+    id.rsplit_once("/providers/")?.1.split_once('/').map(|(namespace, _)| namespace)
+}
+
 pub(crate) fn last_segment(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
 }

@@ -1,5 +1,7 @@
 //! One create, update or delete.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use hullform_model::provider::{Applied, ApplyRequest, Object, Operation, StepContext};
@@ -7,16 +9,20 @@ use hullform_model::{Diagnostic, InstanceAddress, Json, PathStep, Value};
 use hullform_schemas::Fields;
 use serde_json::json;
 
-use crate::arm::{Arm, ArmError, Backoff, Payload, Progress, Result, Route, provisioning_state};
+use crate::arm::{
+    Arm, ArmError, Backoff, Condition, Payload, Progress, Result, Route, provisioning_state,
+};
 use crate::catalog::ResourceType;
 use crate::document::{self, merge, writable};
-use crate::id::ResourceId;
+use crate::id::{ResourceId, namespace_in};
 use crate::notes::Notes;
 use crate::settings::Features;
 use crate::timeouts;
 
 /// The key of the checkpoint which says that an ID was free just before we wrote to it.
 const ABSENT: &str = "absent";
+/// The namespaces whose resources have ETags, and so take a condition on a create.
+const CONDITIONAL: [&str; 2] = ["Microsoft.ContainerService", "Microsoft.Network"];
 /// Reads can lag behind a write. This many pauses come to about a minute and a half.
 const READ_BACK_PAUSES: u32 = 16;
 /// About five minutes, for Azure to notice that the last user of something has gone.
@@ -67,8 +73,10 @@ impl Job<'_> {
         }
         let exists = self.limit(config, "create", self.claim(&self.route, resume)).await?;
         let write = if exists { quirks.update(self, config) } else { quirks.create(self, config) };
-        let Err(error) = self.limit(config, "create", write).await else {
-            return Ok(Applied::Written(self.read_back(config, planned).await?));
+        let error = match self.limit(config, "create", write).await {
+            Ok(()) => return Ok(Applied::Written(self.read_back(config, planned).await?)),
+            Err(taken @ ArmError::Taken(_)) => return Err(taken),
+            Err(error) => error,
         };
         let like = self.noted(planned);
         match timeouts::reading(config, self.ty.read(self.arm, &self.route, &like)).await {
@@ -96,15 +104,18 @@ impl Job<'_> {
             Ok(false)
         } else if resume.is_some_and(|note| note[ABSENT] == identity) {
             Ok(true)
-        } else if identity == self.route.id.identity() {
-            Err(self.in_use(&route.id).into())
         } else {
-            let detail = format!("This change needs {}, which exists and is not ours.", route.id);
-            Err(Diagnostic::error("name is in use")
-                .detail(detail)
-                .hint("choose another name")
-                .into())
+            Err(self.taken(&route.id).into())
         }
+    }
+
+    fn taken(&self, id: &ResourceId) -> Diagnostic {
+        if id.identity() == self.route.id.identity() {
+            return self.in_use(id);
+        }
+        Diagnostic::error("name is in use")
+            .detail(format!("This change needs {id}, which exists and is not ours."))
+            .hint("choose another name")
     }
 
     pub(crate) fn in_use(&self, id: &ResourceId) -> Diagnostic {
@@ -147,8 +158,31 @@ impl Job<'_> {
         self.put_new_at(&self.route, document).await
     }
 
+    /// Somebody may take the name while we wait our turn. Where it can, Azure then refuses us,
+    /// but the refusal proves nothing once a try of our own may have got through.
     pub(crate) async fn put_new_at(&self, route: &Route, document: &Json) -> Result<()> {
-        let payload = Payload { document, etag: None };
+        let namespace = namespace_in(route.id.as_str()).unwrap_or_default();
+        let is_guarded =
+            AtomicBool::new(CONDITIONAL.iter().any(|it| it.eq_ignore_ascii_case(namespace)));
+        self.in_turn(|| async {
+            let condition = is_guarded.load(Relaxed).then_some(Condition::Absent);
+            let put = self.arm.put(route, Payload { document, condition }, self.context).await;
+            match &put {
+                Err(error) if !error.had_no_effect() => is_guarded.store(false, Relaxed),
+                Err(error) if error.has_status(412) && condition.is_some() => {
+                    self.context.checkpoint(Json::Null).await?;
+                    return Err(ArmError::Taken(self.taken(&route.id)));
+                }
+                _ => {}
+            }
+            put
+        })
+        .await
+    }
+
+    /// Writes a whole document, whether or not there is one.
+    pub(crate) async fn put_at(&self, route: &Route, document: &Json) -> Result<()> {
+        let payload = Payload { document, condition: None };
         self.in_turn(|| self.arm.put(route, payload, self.context)).await
     }
 
@@ -171,7 +205,10 @@ impl Job<'_> {
                     self.arm.patch(route, &document::patch(&old, &new), self.context).await
                 }
                 _ => {
-                    let payload = Payload { document: &new, etag: document::etag(&live) };
+                    let payload = Payload {
+                        document: &new,
+                        condition: document::etag(&live).map(Condition::HasEtag),
+                    };
                     self.arm.put(route, payload, self.context).await
                 }
             }

@@ -18,6 +18,9 @@ pub(crate) struct Notes {
     pub written: Json,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rotation: Option<Rotation>,
+    /// The system pools that an import could as well have taken for a cluster's default one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rival_pools: Vec<String>,
 }
 
 impl Notes {

@@ -30,15 +30,15 @@ pub(crate) fn plan(
     planned.links.aliases =
         planned.identity.iter().cloned().chain(aliases.map(str::to_lowercase)).collect();
     planned.links.locks = ty.locks(id.as_ref(), &planned.value);
-    link_to_parent(ty, id.as_ref(), &mut planned);
+    link_to_ancestors(id.as_ref(), &mut planned);
     let namespace = ty.quirks.namespace(ty, &planned.value);
     planned.links.needs.extend(namespace.map(quirks::need_registered));
     Ok(planned)
 }
 
-/// Deleting a network deletes its subnets. A child that has its parent's ID for an argument is
-/// replaced along with it anyway, but one that has only its name would look unchanged.
-fn link_to_parent(ty: &ResourceType, id: Option<&ResourceId>, planned: &mut Planned) {
+/// Deleting a group or a network deletes all below it. A child that has its parent's ID for an
+/// argument is replaced along with it anyway, but one that has only its name would look unchanged.
+fn link_to_ancestors(id: Option<&ResourceId>, planned: &mut Planned) {
     let existence = |identity| Capability {
         kind: "Azure resource",
         subject: Subject::Named(identity),
@@ -47,12 +47,11 @@ fn link_to_parent(ty: &ResourceType, id: Option<&ResourceId>, planned: &mut Plan
     let links = &mut planned.links;
     links.provides.extend(planned.identity.clone().map(existence));
     links.holds.extend(planned.identity.clone().map(existence));
-    if ty.file.lock.as_deref() == Some("parent") && ty.file.id.starts_with('/') {
-        links.needs.extend(id.and_then(ResourceId::parent).map(|parent| Need {
-            capability: existence(parent.identity()),
-            reason: "holds it".to_owned(),
-        }));
-    }
+    let ancestors = std::iter::successors(id.and_then(ResourceId::parent), ResourceId::parent);
+    links.needs.extend(ancestors.map(|ancestor| Need {
+        capability: existence(ancestor.identity()),
+        reason: "holds it".to_owned(),
+    }));
 }
 
 fn plan_update(ty: &ResourceType, prior: &Object, notes: &Notes, config: &Value) -> Planned {

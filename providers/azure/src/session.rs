@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
-    Applied, ApplyRequest, Object, Operation, PlanRequest, Planned, Session, StepContext,
+    Applied, ApplyRequest, Object, Operation, Part, PartAction, PlanRequest, Planned, Session,
+    StepContext,
 };
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
-use crate::arm::Result;
+use crate::arm::{Progress, Result};
 use crate::catalog::{Catalog, not_found};
 use crate::connection::Connection;
 use crate::job::Job;
@@ -55,6 +56,10 @@ impl AzureSession {
     }
 }
 
+fn failure(object: &Object) -> Option<String> {
+    Notes::of(object).provisioning_state.filter(|state| Progress::named(state) == Progress::Failed)
+}
+
 #[async_trait]
 impl Session for AzureSession {
     async fn ready(&self) -> Result<(), Diagnostic> {
@@ -67,7 +72,13 @@ impl Session for AzureSession {
     async fn read(&self, type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic> {
         let (ty, arm) = (self.catalog.get(Mode::Managed, type_name)?, self.connection.arm().await?);
         let route = ty.route(None, &object.value)?;
-        timeouts::reading(&object.value, ty.quirks.refresh(arm, ty, &route, object)).await
+        let refresh = ty.quirks.refresh(arm, ty, &route, object);
+        let mut found = timeouts::reading(&object.value, refresh).await?;
+        if let Some(found) = found.as_mut().filter(|_| failure(object).is_none()) {
+            let part = Part::new(PartAction::Update, "provisioning state");
+            found.findings.drift.extend(failure(found).map(|state| part.summarised(state)));
+        }
+        Ok(found)
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {

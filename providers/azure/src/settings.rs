@@ -49,6 +49,8 @@ pub(crate) enum Proof {
     /// With an endpoint in place of the machine's own.
     ManagedIdentity(Option<String>),
     Cli,
+    /// The variable asks for a way that we lack. To go on as the CLI's user would be a surprise.
+    Unsupported(&'static str),
 }
 
 /// Where another issuer's token comes from.
@@ -90,6 +92,12 @@ const TEXTS: [&str; 10] = [
     "metadata_host",
 ];
 const SECRETS: [&str; 3] = ["client_secret", "oidc_token", "oidc_request_token"];
+const UNSUPPORTED: [&str; 4] = [
+    "ARM_CLIENT_CERTIFICATE",
+    "ARM_CLIENT_CERTIFICATE_PATH",
+    "ARM_CLIENT_SECRET_FILE_PATH",
+    "AZURE_CLIENT_CERTIFICATE_PATH",
+];
 const SWITCHES: [&str; 4] = ["use_cli", "use_oidc", "use_aks_workload_identity", "use_msi"];
 
 /// The `azurerm` block.
@@ -189,7 +197,9 @@ impl Sources<'_> {
         }
         let secret = self.text("client_secret").or(self.host.var("AZURE_CLIENT_SECRET"));
         let cli = (self.switch("use_cli") != Some(false)).then_some(Proof::Cli);
-        secret.map(|secret| Proof::Secret(secret.to_owned())).or(federated).or(cli)
+        let unsupported = UNSUPPORTED.into_iter().find(|name| self.host.var(name).is_some());
+        let secret = secret.map(|secret| Proof::Secret(secret.to_owned()));
+        secret.or(federated).or(unsupported.map(Proof::Unsupported)).or(cli)
     }
 
     /// A pipeline sets its own variables for every job, so they count only if OIDC is asked for.
@@ -224,6 +234,11 @@ impl Sources<'_> {
         }
         let login = self.host.var("AZURE_AUTHORITY_HOST").unwrap_or_default();
         let implied = CLOUDS.iter().find(|(.., authority)| login.contains(authority));
+        if implied.is_none() && !login.is_empty() && self.text("environment").is_none() {
+            return Err(Diagnostic::error("unknown Azure environment")
+                .detail("AZURE_AUTHORITY_HOST is not that of the public, US or Chinese cloud.")
+                .hint("set `metadata_host`, or `environment`"));
+        }
         let environment =
             self.text("environment").or(implied.map(|(name, ..)| *name)).unwrap_or("public");
         let found = CLOUDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(environment));

@@ -74,6 +74,7 @@
   type: set(string)
   presence: optional_computed
   path: availabilityZones
+  reset: []
   change: replace
 - name: tags
   description: Tags.

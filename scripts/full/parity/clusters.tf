@@ -119,7 +119,7 @@ resource "azurerm_kubernetes_cluster" "kubenet" {
 
   network_profile {
     network_plugin = "kubenet"
-    network_policy = "calico"
+    network_policy = var.revised ? "calico" : null
     pod_cidr       = "192.168.0.0/16"
 
     load_balancer_profile {

@@ -14,7 +14,7 @@ resource "azurerm_kubernetes_cluster_node_pool" "gpu" {
   orchestrator_version          = "1.33"
   os_disk_size_gb               = 200
   os_disk_type                  = "Ephemeral"
-  os_sku                        = "AzureLinux"
+  os_sku                        = var.revised ? "Ubuntu" : "AzureLinux"
   gpu_driver                    = "None"
   gpu_instance                  = "MIG1g"
   vnet_subnet_id                = azurerm_subnet.plain["nodes"].id

@@ -186,6 +186,11 @@ fn created_first(project: &Project, reach: &Reach<'_>) -> HashSet<Node> {
     nodes
 }
 
+/// With no checkpoint, the provider had yet to write anything.
+fn may_have_created(intent: &Intent) -> bool {
+    intent.action == IntentAction::Create && intent.checkpoint.is_some()
+}
+
 struct Planner<'a> {
     project: &'a Project,
     state: &'a State,
@@ -316,8 +321,7 @@ impl Planner<'_> {
     }
 
     fn unfinished(&self, address: &ObjectAddress, intent: &Intent) -> Diagnostic {
-        // With no checkpoint, the provider had yet to write anything.
-        let may_exist = intent.action == IntentAction::Create && intent.checkpoint.is_some();
+        let may_exist = may_have_created(intent);
         if may_exist && self.options.goal == Goal::Destroy && self.reach.targets(&address.instance)
         {
             return Diagnostic::error("a destroy would leave this object behind")

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use hullform_lang::World;
 use hullform_model::plan::{Action, Change, Drift, Goal};
 use hullform_model::provider::{Note, NoteKind, Object, Planned, Session};
-use hullform_model::store::{Entry, IntentAction, State, StoredObject};
+use hullform_model::store::{Entry, State, StoredObject};
 use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
 
 use super::reach::Reach;
-use super::{Planner, moves};
+use super::{Planner, may_have_created, moves};
 use crate::Project;
 use crate::objects::{Standing, decode_object, encode_object, exposed, remarked};
 use crate::secrets::Secrets;
@@ -46,16 +46,22 @@ impl Prior {
 
     /// How a managed object differs from what the state said of it.
     pub(super) fn drift(&self, address: &ObjectAddress) -> Option<Drift> {
-        let before = self.recorded.as_ref().filter(|_| address.instance.mode() == Mode::Managed)?;
+        let mut before =
+            self.recorded.clone().filter(|_| address.instance.mode() == Mode::Managed)?;
+        if let Some(live) = &self.object {
+            for path in &live.findings.not_drift {
+                before = before.update_at(&path.0, |_| live.value.at(path).clone());
+            }
+        }
         let after = self.object.as_ref().map(|live| &live.value);
         let mut parts: Vec<_> =
             self.object.iter().flat_map(|live| live.findings.drift.clone()).collect();
-        (Some(before) != after || !parts.is_empty()).then(|| {
-            Secrets::of([before]).scrub_parts(&mut parts);
+        (Some(&before) != after || !parts.is_empty()).then(|| {
+            Secrets::of([&before]).scrub_parts(&mut parts);
             Drift {
                 address: address.clone(),
                 provider: self.standing.provider.clone(),
-                before: before.clone(),
+                before,
                 after: after.cloned(),
                 parts,
             }
@@ -241,7 +247,7 @@ impl Planner<'_> {
         let settled = self.state.intents.iter().filter(|(address, intent)| {
             let is_idle = change_of(address).is_none_or(|change| change.action == Action::Keep);
             is_idle
-                && (intent.action != IntentAction::Create || intent.checkpoint.is_none())
+                && !may_have_created(intent)
                 && self.options.refresh
                 && self.reach.targets(&address.instance)
         });

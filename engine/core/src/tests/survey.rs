@@ -1,8 +1,8 @@
 //! Looking for drift.
 
 use futures::executor::block_on;
-use hullform_model::Diagnostics;
 use hullform_model::provider::{Findings, Part, PartAction};
+use hullform_model::{Diagnostics, Path};
 
 use super::Bench;
 use crate::Survey;
@@ -27,6 +27,9 @@ fn edits_to_the_files_and_to_a_status_are_not_drift() {
     let mut bench = Bench::applied(THINGS);
     bench.edit("size = 1", "size = 2").edit("\"c\"", "\"d\"");
     bench.tamper("t1", "status", "busy");
+    bench.tamper("t2", "size", 9_i64);
+    let autoscaled = Findings { not_drift: vec![Path::attribute("size")], ..Findings::default() };
+    bench.cloud().findings.insert("t2".to_owned(), Some(autoscaled));
     let survey = survey(&bench).0.unwrap();
     assert_eq!((survey.checked, drifted(&survey)), (3, vec![]));
 }
@@ -37,7 +40,11 @@ fn an_edit_a_deletion_and_a_change_inside_an_object_are_drift() {
     bench.tamper("t1", "size", 5_i64);
     bench.cloud().things.remove("t2");
     let drift = vec![Part::new(PartAction::Delete, "its lid")];
-    let findings = Findings { drift: drift.clone(), unchecked: vec!["its history".to_owned()] };
+    let findings = Findings {
+        drift: drift.clone(),
+        unchecked: vec!["its history".to_owned()],
+        ..Findings::default()
+    };
     bench.cloud().findings.insert("t3".to_owned(), Some(findings));
 
     let survey = survey(&bench).0.unwrap();

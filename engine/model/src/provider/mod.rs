@@ -25,7 +25,7 @@ pub use registry::Providers;
 pub use review::{Docket, Facts, Proposal, Review};
 
 use crate::schema::ProviderSchema;
-use crate::{Diagnostic, Diagnostics, Json, Mode, Value};
+use crate::{Diagnostic, Diagnostics, Json, Mode, Path, Value};
 
 /// What a provider can do with no configuration. None of it does I/O.
 pub trait Provider: Send + Sync {
@@ -155,6 +155,8 @@ pub struct Findings {
     /// What could not be looked at, each completing "not checked: …". It does not fail a drift
     /// check, so a read that cannot see what the object manages must be an error instead.
     pub unchecked: Vec<String>,
+    /// The places in the value that change by themselves, such as an autoscaled count.
+    pub not_drift: Vec<Path>,
 }
 
 impl From<Value> for Object {

@@ -10,6 +10,9 @@ pub(crate) type Result<T, E = ArmError> = std::result::Result<T, E>;
 
 pub(crate) enum ArmError {
     Refused(Refusal),
+    Unanswered(Diagnostic),
+    /// Somebody else made the resource that we were about to.
+    Taken(Diagnostic),
     Other(Diagnostic),
 }
 
@@ -19,6 +22,8 @@ pub(crate) struct Refusal {
     code: String,
     message: String,
     correlation_id: Option<String>,
+    /// An earlier try of the same request may have taken effect.
+    after_doubt: bool,
 }
 
 /// Codes that mean "somebody else got there first": read again, and retry.
@@ -45,13 +50,23 @@ impl ArmError {
             code: code.unwrap_or_default().to_owned(),
             message: messages(error).join(" "),
             correlation_id: id.map(str::to_owned),
+            after_doubt: false,
         })
+    }
+
+    pub(super) fn after_doubt(self, after_doubt: bool) -> Self {
+        match self {
+            Self::Refused(refusal) => Self::Refused(Refusal { after_doubt, ..refusal }),
+            other => other,
+        }
     }
 
     pub(super) fn unreachable(url: &Url, error: reqwest::Error) -> Self {
         let (origin, cause) =
             (url.origin().ascii_serialization(), error_chain(&error.without_url()));
-        Diagnostic::error("cannot reach Azure").detail(format!("{origin}: {cause}")).into()
+        Self::Unanswered(
+            Diagnostic::error("cannot reach Azure").detail(format!("{origin}: {cause}")),
+        )
     }
 
     pub(crate) fn garbled(detail: &str) -> Self {
@@ -74,6 +89,18 @@ impl ArmError {
     /// Whether the request was turned down, as opposed to lost or only partly carried out.
     pub(crate) fn is_rejection(&self) -> bool {
         matches!(self, Self::Refused(Refusal { status: 400..500, .. }))
+    }
+
+    /// Whether it is certain that no try of the request changed anything.
+    pub(crate) fn had_no_effect(&self) -> bool {
+        matches!(self, Self::Refused(Refusal { status: 400..500, after_doubt: false, .. }))
+    }
+
+    pub(super) fn is_outage(&self) -> bool {
+        matches!(
+            self,
+            Self::Unanswered(_) | Self::Refused(Refusal { status: 408 | 429 | 500.., .. })
+        )
     }
 
     /// A bare 404 may be a proxy's, and a subscription that we cannot see may still exist.
@@ -106,9 +133,11 @@ impl From<Diagnostic> for ArmError {
 
 impl From<ArmError> for Diagnostic {
     fn from(error: ArmError) -> Self {
-        let Refusal { status, code, message, correlation_id } = match error {
+        let Refusal { status, code, message, correlation_id, .. } = match error {
             ArmError::Refused(refusal) => refusal,
-            ArmError::Other(diagnostic) => return diagnostic,
+            ArmError::Unanswered(other) | ArmError::Taken(other) | ArmError::Other(other) => {
+                return other;
+            }
         };
         let summary =
             if status < 300 { "operation failed in Azure" } else { "request refused by Azure" };

@@ -10,7 +10,7 @@ use std::time::Duration;
 use azure_core::credentials::Secret;
 use hullform_model::host::Host;
 use hullform_model::{Diagnostic, Json};
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, IF_MATCH};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, IF_MATCH, IF_NONE_MATCH};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
@@ -44,11 +44,17 @@ pub(crate) struct Route {
     pub api_version: String,
 }
 
-/// A request's document, and the version of the resource that it was made from.
 #[derive(Clone, Copy)]
 pub(crate) struct Payload<'a> {
     pub document: &'a Json,
-    pub etag: Option<&'a str>,
+    pub condition: Option<Condition<'a>>,
+}
+
+/// What must hold of a resource for a write to go ahead.
+#[derive(Clone, Copy)]
+pub(crate) enum Condition<'a> {
+    Absent,
+    HasEtag(&'a str),
 }
 
 struct Reply {
@@ -134,6 +140,7 @@ impl Arm {
     async fn send(&self, method: Method, url: &Url, payload: Option<Payload<'_>>) -> Result<Reply> {
         let mut failures = Backoff::limited(RETRIES);
         let mut throttles = Backoff::limited(THROTTLED_RETRIES);
+        let mut is_in_doubt = false;
         loop {
             self.pace.await_turn(&method).await;
             let request = self.request(method.clone(), url, payload).await?;
@@ -146,16 +153,17 @@ impl Arm {
                         self.tokens.forget().await;
                         (error, None)
                     }
-                    error => return Err(error),
+                    error => return Err(error.after_doubt(is_in_doubt)),
                 },
                 Err(error) => (ArmError::unreachable(url, error), None),
             };
             if error.is_subscription_throttled() {
                 self.pace.ran_dry(&method, wait.unwrap_or_default().min(backoff::LONGEST_ASKED));
             }
+            is_in_doubt |= !error.is_rejection();
             let backoff = if error.has_status(429) { &mut throttles } else { &mut failures };
             if !backoff.pause_for(wait).await {
-                return Err(error);
+                return Err(error.after_doubt(is_in_doubt));
             }
         }
     }
@@ -172,10 +180,11 @@ impl Arm {
             request = request.bearer_auth(self.token().await?.secret());
         }
         Ok(match payload {
-            Some(Payload { document, etag: Some(etag) }) => {
-                request.json(document).header(IF_MATCH, etag)
-            }
-            Some(Payload { document, etag: None }) => request.json(document),
+            Some(Payload { document, condition }) => match condition {
+                Some(Condition::Absent) => request.json(document).header(IF_NONE_MATCH, "*"),
+                Some(Condition::HasEtag(etag)) => request.json(document).header(IF_MATCH, etag),
+                None => request.json(document),
+            },
             None if method == Method::POST => request.header(CONTENT_LENGTH, 0),
             None => request,
         })

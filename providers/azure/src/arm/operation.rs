@@ -35,6 +35,21 @@ pub(crate) fn provisioning_state(document: &Json) -> Option<&str> {
     document["properties"]["provisioningState"].as_str()
 }
 
+/// An operation goes on while Azure is not answering, so only the step's deadline ends the wait.
+async fn patiently<T, F: Future<Output = Result<T>>>(
+    context: &dyn StepContext,
+    poll: impl Fn() -> F,
+) -> Result<T> {
+    loop {
+        match poll().await {
+            Err(error) if error.is_outage() => {
+                context.progress(&format!("waiting out an error ({})", Diagnostic::from(error)));
+            }
+            answer => return answer,
+        }
+    }
+}
+
 impl Arm {
     /// Returns when the write has taken effect.
     pub(crate) async fn put(
@@ -52,7 +67,7 @@ impl Arm {
         document: &Json,
         context: &dyn StepContext,
     ) -> Result<()> {
-        self.write(Method::PATCH, route, Payload { document, etag: None }, context).await
+        self.write(Method::PATCH, route, Payload { document, condition: None }, context).await
     }
 
     /// Calls an action that may take a while, and returns its result.
@@ -62,7 +77,7 @@ impl Arm {
         document: &Json,
         context: &dyn StepContext,
     ) -> Result<Json> {
-        let payload = Some(Payload { document, etag: None });
+        let payload = Some(Payload { document, condition: None });
         let reply = self.send(Method::POST, &self.url(route), payload).await?;
         // A status document says only how it went. The result is at `Location`.
         let result = reply.header("location").filter(|_| reply.header(STATUS_LINK).is_some());
@@ -83,15 +98,18 @@ impl Arm {
         context: &dyn StepContext,
     ) -> Result<()> {
         let reply = self.send(method, &self.url(route), Some(payload)).await?;
+        // The write was accepted, so whatever is refused from here on may follow its effect.
+        self.conclude(route, reply, context).await.map_err(|error| error.after_doubt(true))
+    }
+
+    async fn conclude(&self, route: &Route, reply: Reply, context: &dyn StepContext) -> Result<()> {
         if self.follow(&reply, context).await?.is_some() {
             return Ok(());
         }
-        let document = match Progress::of_resource(&reply.body) {
-            _ if reply.status == StatusCode::ACCEPTED => {
-                self.settled(route, context).await?.unwrap_or_default()
-            }
-            Progress::Running => self.settled(route, context).await?.unwrap_or_default(),
-            Progress::Succeeded | Progress::Failed => reply.body,
+        let is_running = Progress::of_resource(&reply.body) == Progress::Running;
+        let document = match is_running || reply.status == StatusCode::ACCEPTED {
+            true => patiently(context, || self.settled(route, context)).await?.unwrap_or_default(),
+            false => reply.body,
         };
         match provisioning_state(&document) {
             Some(state) if Progress::named(state) == Progress::Failed => {
@@ -115,7 +133,7 @@ impl Arm {
             _ => {}
         }
         let mut backoff = Backoff::new();
-        while self.get(route).await?.is_some() {
+        while patiently(context, || self.get(route)).await?.is_some() {
             context.progress("waiting for Azure to remove it");
             backoff.pause().await;
         }
@@ -155,7 +173,7 @@ impl Arm {
             (self.link(link)?, reply.retry_after(), Backoff::new());
         loop {
             backoff.pause_for(wait).await;
-            let poll = self.send(Method::GET, &url, None).await?;
+            let poll = patiently(context, || self.send(Method::GET, &url, None)).await?;
             wait = poll.retry_after();
             if status_link.is_some() {
                 // Only `status` counts: AKS also sends an `error` with operations that go well.

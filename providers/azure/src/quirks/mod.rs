@@ -20,8 +20,9 @@ use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 
 use crate::arm::{Arm, Result, Route};
 use crate::catalog::{ResourceType, not_found};
-use crate::id::ResourceId;
+use crate::id::{ResourceId, namespace_in};
 use crate::job::Job;
+use crate::notes::Notes;
 pub(crate) use pool::{Rotation, node_pools};
 pub(crate) use registration::need_registered;
 
@@ -79,7 +80,7 @@ pub(crate) trait Quirks: Send + Sync {
 
     /// The namespace that must be registered before the object can be written.
     fn namespace<'a>(&self, ty: &'a ResourceType, _value: &'a Value) -> Option<&'a str> {
-        ty.file.id.rsplit_once("/providers/")?.1.split_once('/').map(|(namespace, _)| namespace)
+        namespace_in(&ty.file.id)
     }
 
     /// What the ID that a user gave for an import says, its `id` at least.
@@ -133,6 +134,9 @@ pub(crate) trait Quirks: Send + Sync {
     ) -> Result<Value> {
         Ok(ty.file.fields.from_json(&document, like))
     }
+
+    /// Remembers what a document says that the value has no place for.
+    fn note(&self, _document: &Json, _like: &Value, _notes: &mut Notes) {}
 
     /// The transient attributes.
     async fn open(&self, _arm: &Arm, _ty: &ResourceType, _value: &Value) -> Result<Value> {

@@ -97,6 +97,11 @@ impl Credential {
                 let make = move || -> Made { Ok(AzureCliCredential::new(Some(options.clone()))?) };
                 (Box::new(make), WAYS_IN)
             }
+            Some(Proof::Unsupported(variable)) => {
+                return Err(Diagnostic::error("unsupported Azure credential")
+                    .detail(format!("Hullform cannot sign in with {variable}."))
+                    .hint(format!("unset it, then {WAYS_IN}")));
+            }
             None => {
                 return Err(Diagnostic::error("no Azure credential")
                     .detail("The ways of signing in that the provider may use are not set up.")

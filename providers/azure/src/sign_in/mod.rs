@@ -31,7 +31,7 @@ pub(crate) struct Tokens {
 struct Cached {
     token: Secret,
     since: (Instant, SystemTime),
-    useful_for: Duration,
+    lifetime: Duration,
 }
 
 impl Tokens {
@@ -50,12 +50,18 @@ impl Tokens {
         if let Some(cached) = cache.get(scope).filter(|cached| cached.is_fresh()) {
             return Ok(cached.token.clone());
         }
-        let fresh = tokio::time::timeout(SIGN_IN_LIMIT, self.credential.sign_in(scope))
+        let renewed = tokio::time::timeout(SIGN_IN_LIMIT, self.credential.sign_in(scope))
             .await
-            .map_err(|elapsed| failure(&elapsed, "check the network and any proxy"))??;
-        let token = fresh.token.clone();
-        cache.insert(scope.to_owned(), fresh.into());
-        Ok(token)
+            .unwrap_or_else(|elapsed| Err(failure(&elapsed, "check the network and any proxy")));
+        match (renewed, cache.get(scope)) {
+            (Ok(fresh), _) => {
+                let token = fresh.token.clone();
+                cache.insert(scope.to_owned(), fresh.into());
+                Ok(token)
+            }
+            (Err(_), Some(old)) if old.age() < old.lifetime => Ok(old.token.clone()),
+            (Err(error), _) => Err(error),
+        }
     }
 
     pub(crate) async fn forget(&self) {
@@ -67,14 +73,17 @@ impl From<AccessToken> for Cached {
     fn from(AccessToken { token, expires_on }: AccessToken) -> Self {
         let now = SystemTime::now();
         let lifetime = SystemTime::from(expires_on).duration_since(now).unwrap_or_default();
-        let useful_for = lifetime - RENEWAL_MARGIN.min(lifetime / 2);
-        Self { token, since: (Instant::now(), now), useful_for }
+        Self { token, since: (Instant::now(), now), lifetime }
     }
 }
 
 impl Cached {
+    fn age(&self) -> Duration {
+        self.since.0.elapsed().max(self.since.1.elapsed().unwrap_or_default())
+    }
+
     fn is_fresh(&self) -> bool {
-        self.since.0.elapsed().max(self.since.1.elapsed().unwrap_or_default()) < self.useful_for
+        self.age() + RENEWAL_MARGIN.min(self.lifetime / 2) < self.lifetime
     }
 }
 

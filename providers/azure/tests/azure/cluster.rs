@@ -157,7 +157,9 @@ async fn the_count_is_the_autoscalers_until_that_is_off() {
     assert_eq!(azure.session.delete_locks(POOL, &object), [ID.to_lowercase()]);
 
     server.expect([on("GET /gpu", 200, auto(4))]);
-    assert_eq!(azure.session.read(POOL, &object).await.unwrap().unwrap(), object);
+    let object = azure.refreshed(POOL, &object).await;
+    assert_eq!(object.value.get("node_count").as_i64(), Some(4));
+    assert_eq!(object.findings.not_drift, [hullform_model::Path::attribute("node_count")]);
 
     server.expect([
         on("GET /gpu", 200, auto(4)),

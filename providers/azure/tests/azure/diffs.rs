@@ -126,11 +126,49 @@ async fn an_unrelated_update_keeps_the_autoscalers_count() {
     let object = azure.converge(POOL, None, &azure.config(POOL, config.clone())).await;
     let id = format!("{}/agentPools/gpu", cluster_id());
     server.store(|store| store.get(&id)["properties"]["count"] = json!(7));
-    assert_eq!(azure.refreshed(POOL, &object).await.value, object.value);
+    let object = azure.refreshed(POOL, &object).await;
+    azure.assert_unchanged(POOL, &object, &azure.config(POOL, config.clone())).await;
 
-    let tagged = azure.config(POOL, with(config, json!({"tags": {"team": "ml"}})));
-    azure.converge(POOL, Some(&object), &tagged).await;
+    let fixed = azure.config(POOL, with(pool("gpu"), json!({"node_count": 1})));
+    let planned = azure.plan(POOL, Some(&object), &fixed).await.unwrap();
+    let counts = [&object.value, &planned.value].map(|pool| pool.get("node_count").as_i64());
+    assert_eq!(counts, [Some(7), Some(1)], "the plan shows the nodes that would go");
+
+    let raised = azure.config(POOL, with(config, json!({"min_count": 2})));
+    assert!(azure.plan(POOL, None, &raised).await.unwrap_err()[0].detail.contains("node_count"));
+    azure.converge(POOL, Some(&object), &raised).await;
     assert_eq!(server.puts().last().unwrap().body["properties"]["count"], 7);
+}
+
+#[tokio::test]
+async fn a_linux_image_and_a_first_network_policy_change_in_place() {
+    let (_server, azure) = keeping().await;
+    let imaged = |sku| azure.config(POOL, with(pool("gpu"), json!({"os_sku": sku})));
+    let object = azure.converge(POOL, None, &imaged("Ubuntu")).await;
+    let object = azure.converge(POOL, Some(&object), &imaged("AzureLinux3")).await;
+    assert_eq!(
+        azure.plan(POOL, Some(&object), &imaged("Windows2022")).await.unwrap().replace.len(),
+        1
+    );
+
+    let policed = |policy| {
+        let network = json!({"network_plugin": "azure", "network_policy": policy});
+        azure.config(CLUSTER, with(cluster(), json!({"network_profile": network})))
+    };
+    let object = azure.converge(CLUSTER, None, &policed(None)).await;
+    let object = azure.converge(CLUSTER, Some(&object), &policed(Some("calico"))).await;
+    let planned = azure.plan(CLUSTER, Some(&object), &policed(Some("azure"))).await.unwrap();
+    assert_eq!(planned.replace.len(), 1);
+}
+
+#[tokio::test]
+async fn removing_zones_or_a_price_cap_replaces_the_pool() {
+    let (_server, azure) = keeping().await;
+    let spot = with(pool("gpu"), json!({"priority": "Spot"}));
+    let limited = with(spot.clone(), json!({"zones": ["1"], "spot_max_price": 2}));
+    let object = azure.converge(POOL, None, &azure.config(POOL, limited)).await;
+    let planned = azure.plan(POOL, Some(&object), &azure.config(POOL, spot)).await.unwrap();
+    assert_eq!(planned.replace.len(), 2);
 }
 
 #[tokio::test]

@@ -206,11 +206,14 @@ async fn resources_are_filtered_by_azure_and_then_by_tags() {
 }
 
 #[tokio::test]
-async fn a_network_holds_the_subnets_that_name_it() {
+async fn a_network_and_a_group_hold_the_subnets_that_name_them() {
     let azure = Harness::new(host(&[]), None, json!({"subscription_id": "sub"}));
     let plan = async |ty, json| azure.plan(ty, None, &azure.config(ty, json)).await.unwrap().links;
     let network = plan(NETWORK, with(regional("Net"), json!({"address_space": ["a"]}))).await;
     let subnet = json!({"name": "a", "resource_group_name": "rg", "virtual_network_name": "net"});
     let subnet = plan("azurerm_subnet", with(subnet, json!({"address_prefixes": ["a"]}))).await;
-    assert_eq!(network.holds, [subnet.needs[0].capability.clone()]);
+    let group = plan(GROUP, json!({"name": "RG", "location": "x"})).await;
+    for holder in [network, group] {
+        assert!(subnet.needs.iter().any(|need| holder.holds.contains(&need.capability)));
+    }
 }

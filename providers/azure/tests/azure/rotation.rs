@@ -180,3 +180,43 @@ async fn a_move_to_auto_provisioning_goes_in_the_order_that_aks_accepts() {
         ["overlay", "cilium", r#""enableAutoScaling":false"#, r#""mode":"Auto""#].map(first);
     assert_eq!(order, [0, 1, 2, 3].map(Some));
 }
+
+#[tokio::test]
+async fn the_old_pool_goes_only_while_its_spare_exists() {
+    let (server, azure, object) = running().await;
+    let config = &with_pool(&azure, json!({"vm_size": "Large"}));
+    let planned = &azure.plan(CLUSTER, Some(&object), config).await.unwrap();
+    let operation = Operation::Update { prior: &object, config, planned };
+    let stored = succeeded(azure.apply(CLUSTER, operation, Some(PHASES[0]), None).await);
+    server.store(|store| store.documents.retain(|id, _| !id.ends_with("/systemtmp")));
+    server.finish();
+
+    azure.converge(CLUSTER, Some(&azure.refreshed(CLUSTER, &stored).await), config).await;
+    assert_eq!(server.writes()[..2], ["PUT systemtmp", "DELETE system"]);
+}
+
+#[tokio::test]
+async fn a_failed_default_pool_is_drift_and_is_repaired() {
+    let (server, azure, object) = running().await;
+    let id = format!("{}/agentPools/system", cluster_id());
+    server.store(|store| store.get(&id)["properties"]["provisioningState"] = json!("Failed"));
+    let object = azure.refreshed(CLUSTER, &object).await;
+    assert_eq!(object.findings.drift[0].summary.as_deref(), Some("Failed"));
+    let config = with_pool(&azure, json!({}));
+    assert!(azure.plan(CLUSTER, Some(&object), &config).await.unwrap().repair.is_some());
+    azure.converge(CLUSTER, Some(&object), &config).await;
+    assert_eq!(server.writes(), ["PUT system"]);
+}
+
+#[tokio::test]
+async fn an_import_that_guessed_the_wrong_system_pool_says_how_to_name_the_right_one() {
+    let (_server, azure, _) = running().await;
+    let other = with(pool("aux"), json!({"mode": "System"}));
+    azure.converge(POOL, None, &azure.config(POOL, other)).await;
+    let config = with_pool(&azure, json!({}));
+    let guessed = azure.session.import(CLUSTER, &cluster_id()).await.unwrap();
+    let problems = azure.plan(CLUSTER, Some(&guessed), &config).await.unwrap_err();
+    let id = problems[0].hint.as_deref().unwrap().rsplit(' ').next().unwrap();
+    let named = azure.session.import(CLUSTER, id).await.unwrap();
+    azure.assert_unchanged(CLUSTER, &named, &config).await;
+}

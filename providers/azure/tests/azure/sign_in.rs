@@ -210,3 +210,26 @@ async fn a_token_that_azure_calls_expired_is_renewed() {
     assert_eq!(azure.session.read(GROUP, &stored(GROUP_ID)).await, Ok(None));
     assert_eq!(server.sign_ins(), 2);
 }
+
+#[tokio::test]
+async fn a_certificate_is_refused_rather_than_passed_over_for_the_cli() {
+    let mut host = host(&[]);
+    host.env.insert("ARM_CLIENT_CERTIFICATE_PATH".into(), "app.pfx".into());
+    let azure = Harness::new(host, None, json!({"subscription_id": "s"}));
+    assert_eq!(azure.session.ready().await.unwrap_err().summary, "unsupported Azure credential");
+}
+
+#[tokio::test]
+async fn a_token_that_cannot_be_renewed_serves_until_it_ends() {
+    let (server, _) = keeping().await;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, SECRET).unwrap();
+    let azure = described(&server, &[], json!({"oidc_token_file_path": file.path()}));
+    azure.session.ready().await.unwrap();
+    std::fs::write(&file, "revoked").unwrap();
+    tokio::time::sleep(std::time::Duration::from_secs(57 * 60)).await;
+    azure.session.ready().await.unwrap();
+    assert_eq!(server.sign_ins(), 2);
+    tokio::time::sleep(std::time::Duration::from_secs(4 * 60)).await;
+    assert_eq!(azure.session.ready().await.unwrap_err().summary, "cannot sign in to Azure");
+}

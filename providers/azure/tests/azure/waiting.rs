@@ -140,3 +140,30 @@ async fn a_feature_is_registered_before_its_namespace_and_neither_is_undone() {
     ]);
     assert!(failed(azure.create(ty, &config, None).await).summary.contains("approval"));
 }
+
+#[tokio::test]
+async fn a_name_that_is_taken_while_we_wait_is_not_taken_over() {
+    let (server, azure) = keeping().await;
+    let config = azure.config(POOL, pool("gpu"));
+    let taken = || refuse("PUT /gpu", 412, "PreconditionFailed");
+    server.expect([refuse("PUT /gpu", 409, "AnotherOperationInProgress"), taken()]);
+    assert_eq!(failed(azure.create(POOL, &config, None).await).summary, "resource already exists");
+    assert!(server.puts().iter().all(|put| put.headers["if-none-match"] == "*"));
+    assert_eq!(azure.checkpoints.lock().unwrap().last(), Some(&Json::Null));
+
+    // After a try whose fate is unknown, the resource that is in the way may be our own.
+    server.expect([refuse("PUT /gpu", 504, "GatewayTimeout"), taken()]);
+    succeeded(azure.create(POOL, &config, None).await);
+    assert!(!server.puts()[2].headers.contains_key("if-none-match"));
+}
+
+#[tokio::test]
+async fn an_operation_is_followed_through_an_outage() {
+    let (server, azure) = keeping().await;
+    server.store(|store| store.polls = 2);
+    let poll = format!("GET /operations{}", cluster_id().to_lowercase());
+    server.expect((0..40).map(|_| refuse(&poll, 503, "ServiceUnavailable")));
+    succeeded(azure.create(POOL, &azure.config(POOL, pool("gpu")), None).await);
+    assert_eq!(server.puts().len(), 1);
+    assert!(azure.statuses.lock().unwrap().iter().any(|it| it.contains("ServiceUnavailable")));
+}

@@ -29,6 +29,7 @@ impl Releases {
             let findings = Findings {
                 drift: drift.map(|how| part.summarised(how)).into_iter().collect(),
                 unchecked: vec!["the objects inside the release".to_owned()],
+                ..Findings::default()
             };
             Object { findings, ..object }
         }))

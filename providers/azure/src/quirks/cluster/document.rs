@@ -23,14 +23,21 @@ const ADD_ON_KEYS: [&str; 9] = [
     "useAADAuth",
 ];
 
-/// Adds the places that Azure does not have. The default pool is the one called `pool_name`, or
-/// with no name the first system pool; any other pool is somebody else's business.
+pub(super) fn system_pools(document: &Json) -> impl Iterator<Item = &Json> {
+    items(at(POOLS).get(document)).filter(|pool| says(&pool["mode"], "System"))
+}
+
+/// The pool called `name`, or with no name the first system pool. Any other is somebody else's.
+pub(super) fn default_pool<'a>(document: &'a Json, name: Option<&str>) -> Option<&'a Json> {
+    match name {
+        Some(name) => items(at(POOLS).get(document)).find(|pool| pool["name"] == name),
+        None => system_pools(document).next(),
+    }
+}
+
+/// Adds the places that Azure does not have.
 pub(super) fn expose(document: &mut Json, id: &ResourceId, pool_name: Option<&str>) {
-    let is_default = |pool: &&Json| match pool_name {
-        Some(name) => pool["name"] == name,
-        None => says(&pool["mode"], "System"),
-    };
-    let pool = json!(items(at(POOLS).get(document)).find(is_default));
+    let pool = json!(default_pool(document, pool_name));
     let group =
         id.name_in("subscriptions").zip(document["properties"]["nodeResourceGroup"].as_str());
     let group = group.map(|(owner, name)| format!("/subscriptions/{owner}/resourceGroups/{name}"));

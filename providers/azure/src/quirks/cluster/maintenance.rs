@@ -103,7 +103,7 @@ pub(super) async fn write(job: &Job<'_>, config: &Value) -> Result<()> {
                     at("startDate").remove(&mut window);
                 }
                 let document = json!({"properties": {"maintenanceWindow": window}});
-                job.put_new_at(&route, &writable(document)).await?;
+                job.put_at(&route, &writable(document)).await?;
             }
         }
     }

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::pool::rotation::Turn;
 use super::pool::{self, PoolEdit, Rotation};
 use super::{Quirks, is_word};
-use crate::arm::{Arm, Result, Route};
+use crate::arm::{Arm, Progress, Result, Route};
 use crate::catalog::{ResourceType, not_found};
 use crate::document::at;
 use crate::job::Job;
@@ -43,7 +43,18 @@ impl Quirks for Cluster {
             capability: Capability { kind: Capability::ROLE, subject, within: None },
             reason: "gives its identity a role".to_owned(),
         }));
-        request.prior.map_or(Ok(()), |prior| plan::update(prior, request.config, planned))
+        match request.prior {
+            Some(prior) => plan::update(prior, request.config, planned),
+            None => pool::check_first_count(request.config.at(&pool_path()), &pool_path()),
+        }
+    }
+
+    /// The ID of one of its pools also says which is the default one.
+    fn imported(&self, ty: &ResourceType, text: &str) -> Result<Value, Diagnostic> {
+        let (id, pool) = text.split_once("/agentPools/").unzip();
+        let cluster = Value::object([("id", ty.parse_id(id.unwrap_or(text))?.as_str().into())]);
+        let named = |name: &str| Value::tuple([Value::object([("name", name.into())])]);
+        Ok(cluster.with(POOL, pool.map_or(Value::NULL, named)))
     }
 
     /// Midway through a rotation the default pool may be missing, and that is no drift.
@@ -60,7 +71,22 @@ impl Quirks for Cluster {
         {
             found.value = found.value.clone().with(POOL, stored.value.get(POOL).clone());
         }
-        Ok(found)
+        Ok(found.map(|cluster| pool::excusing_count(cluster, pool_path())))
+    }
+
+    fn note(&self, document: &Json, like: &Value, notes: &mut Notes) {
+        let name = pool_name(like);
+        if name.is_none() {
+            let others = document::system_pools(document).skip(1);
+            notes.rival_pools =
+                others.filter_map(|pool| pool["name"].as_str()).map(str::to_owned).collect();
+        }
+        // A cluster calls itself sound whatever has become of its pools.
+        let state = document::default_pool(document, name)
+            .and_then(|pool| pool["provisioningState"].as_str());
+        if let Some(state) = state.filter(|state| Progress::named(state) == Progress::Failed) {
+            notes.provisioning_state = Some(state.to_owned());
+        }
     }
 
     async fn describe(
@@ -71,21 +97,13 @@ impl Quirks for Cluster {
         mut document: Json,
         like: &Value,
     ) -> Result<Value> {
-        let pool = like.at(&pool_path());
-        // Once its own pool is known to be gone, no other may be taken for it.
-        let is_gone = like.get(POOL).items() == Some(&[]);
-        document::expose(
-            &mut document,
-            &route.id,
-            pool.get("name").as_str().or(is_gone.then_some("")),
-        );
+        document::expose(&mut document, &route.id, pool_name(like));
         // AKS adds this when any pool first autoscales, which is no drift of the cluster's.
         if like.get("auto_scaler_profile").items() == Some(&[]) {
             at("properties.autoScalerProfile").remove(&mut document);
         }
         maintenance::expose(arm, route, like, &mut document).await?;
-        let value = ty.file.fields.from_json(&document, like);
-        Ok(value.update_at(&pool_path().0, |found| pool::keep_count(found, pool)))
+        Ok(ty.file.fields.from_json(&document, like))
     }
 
     async fn open(&self, arm: &Arm, ty: &ResourceType, value: &Value) -> Result<Value> {
@@ -187,6 +205,12 @@ fn pool_edit<'a>(job: &'a Job<'_>, config: &'a Value) -> Result<PoolEdit<'a>, Di
         base: json!({"properties": job.ty.file.base[document::DEFAULT_POOL]}),
         config: config.at(&pool_path()),
     })
+}
+
+/// `None` only for an import. Once its own pool is known to be gone, no other may be taken for it.
+fn pool_name(cluster: &Value) -> Option<&str> {
+    let is_gone = cluster.get(POOL).items() == Some(&[]);
+    cluster.get(POOL).item(0).get("name").as_str().or(is_gone.then_some(""))
 }
 
 fn pool_path() -> Path {

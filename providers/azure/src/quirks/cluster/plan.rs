@@ -1,9 +1,10 @@
 //! What a change does to a cluster, where that depends on more than which argument changed.
 
 use hullform_model::provider::{Note, NoteKind, Object, Planned, Replacement};
-use hullform_model::{Diagnostics, Path, Value};
+use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 
 use super::{AUTO_PROVISIONING, ENTRA, ISSUER, network_path, pool_path, rules};
+use crate::notes::Notes;
 use crate::quirks::pool::{self, rotation};
 use crate::quirks::{forget, is_word};
 
@@ -20,6 +21,8 @@ pub(super) fn update(
     planned: &mut Planned,
 ) -> Result<(), Diagnostics> {
     let (prior, pool) = (&object.value, pool_path());
+    check_imported_pool(object, config)?;
+    pool::image::allow_change(prior, &pool, planned);
     let count = |planned| pool::plan_count(planned, prior.at(&pool), config.at(&pool));
     planned.value = planned.value.clone().update_at(&pool.0, count);
 
@@ -66,6 +69,21 @@ pub(super) fn update(
     Ok(())
 }
 
+/// An import does not see the configuration. A wrong guess must not look like a renaming.
+fn check_imported_pool(object: &Object, config: &Value) -> Result<(), Diagnostic> {
+    let (notes, path) = (Notes::of(object), pool_path().key("name"));
+    let [taken, wanted] =
+        [&object.value, config].map(|it| it.at(&path).as_str().unwrap_or_default());
+    if !notes.written.is_null() || !notes.rival_pools.iter().any(|pool| pool == wanted) {
+        return Ok(());
+    }
+    let id = object.value.get("id").as_str().unwrap_or_default();
+    Err(Diagnostic::error("the cluster has several system pools")
+        .detail(format!("Its import took `{taken}` for the default one, not `{wanted}`."))
+        .hint(format!("import it with the ID {id}/agentPools/{wanted}"))
+        .path(path))
+}
+
 fn allow_migrations(prior: &Value, config: &Value, planned: &mut Planned) {
     let network = network_path;
     let is = |value: &Value, name: &str, word: &str| is_word(value.at(&network(name)), word);
@@ -76,6 +94,9 @@ fn allow_migrations(prior: &Value, config: &Value, planned: &mut Planned) {
     }
     if is(config, "network_plugin_mode", "overlay") && prior.at(&network("pod_cidr")).is_null() {
         allowed.push(network("pod_cidr"));
+    }
+    if prior.at(&network("network_policy")).is_null() || is(prior, "network_policy", "none") {
+        allowed.push(network("network_policy"));
     }
     let before = planned.replace.len();
     planned.replace.retain(|cause| !cause.path.as_ref().is_some_and(|path| allowed.contains(path)));

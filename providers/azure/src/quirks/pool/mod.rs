@@ -1,5 +1,6 @@
 //! Node pools, a cluster's default one too: the count belongs to the autoscaler while that is on.
 
+pub(super) mod image;
 pub(super) mod rotation;
 mod spot;
 
@@ -41,8 +42,10 @@ impl Quirks for Pool {
     }
 
     fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
-        let (Some(object), config) = (request.prior, request.config) else { return Ok(()) };
+        let (config, at) = (request.config, &Path::default());
+        let Some(object) = request.prior else { return check_first_count(config, at) };
         let prior = &object.value;
+        image::allow_change(prior, at, planned);
         let mut pool = spot::respell(plan_count(planned.value.clone(), prior, config), prior);
 
         let mut causes = planned.replace.iter().filter_map(|cause| cause.path.as_ref());
@@ -52,8 +55,8 @@ impl Quirks for Pool {
             let must_rebuild = !std::mem::take(&mut planned.replace).is_empty();
             pool = rotation::plan(object, [prior, config], pool, must_rebuild, planned);
         }
-        let version = "orchestrator_version";
-        if pool.get(version) != prior.get(version) || !planned.phases.is_empty() {
+        let changes = |name| pool.get(name) != prior.get(name);
+        if changes("orchestrator_version") || changes(image::OS_SKU) || !planned.phases.is_empty() {
             forget(&mut pool, &Path::attribute("node_image_version"));
         }
         planned.value = pool;
@@ -73,7 +76,8 @@ impl Quirks for Pool {
         {
             return Ok(Some(stored.clone()));
         }
-        ty.read(arm, route, stored).await
+        let found = ty.read(arm, route, stored).await?;
+        Ok(found.map(|pool| excusing_count(pool, Path::default())))
     }
 
     async fn describe(
@@ -84,7 +88,7 @@ impl Quirks for Pool {
         document: Json,
         like: &Value,
     ) -> Result<Value> {
-        Ok(spot::respell(keep_count(ty.file.fields.from_json(&document, like), like), like))
+        Ok(spot::respell(ty.file.fields.from_json(&document, like), like))
     }
 
     async fn apply(&self, job: &Job<'_>, request: ApplyRequest<'_>) -> Result<Applied> {
@@ -203,12 +207,18 @@ fn validate_scaling(pool: &Value, at: &Path) -> Vec<Diagnostic> {
             _ => None,
         }
     });
-    let order = [("min_count", "max_count"), ("min_count", COUNT), (COUNT, "max_count")];
-    let order = order.into_iter().filter_map(|(low, high)| {
-        let is_wrong = pool.get(low).as_i64()? > pool.get(high).as_i64()?;
-        is_wrong.then(|| problem(low, &format!("must not exceed `{high}`")))
-    });
-    bounds.chain(order).collect()
+    bounds.chain(out_of_order(pool, at, ["min_count", "max_count"])).collect()
+}
+
+/// The count that is written matters only to a new pool. Later the bounds may leave it behind.
+pub(super) fn check_first_count(pool: &Value, at: &Path) -> Result<(), Diagnostics> {
+    let pairs = [["min_count", COUNT], [COUNT, "max_count"]].into_iter();
+    Diagnostics::from_iter(pairs.filter_map(|pair| out_of_order(pool, at, pair))).into_result(())
+}
+
+fn out_of_order(pool: &Value, at: &Path, [low, high]: [&str; 2]) -> Option<Diagnostic> {
+    let is_wrong = pool.get(low).as_i64()? > pool.get(high).as_i64()?;
+    is_wrong.then(|| invalid(at.clone().key(low), format!("`{low}` must not exceed `{high}`.")))
 }
 
 pub(super) fn plan_count(planned: Value, prior: &Value, config: &Value) -> Value {
@@ -225,13 +235,11 @@ pub(super) fn plan_count(planned: Value, prior: &Value, config: &Value) -> Value
 }
 
 /// What the autoscaler does is not drift.
-pub(super) fn keep_count(found: Value, like: &Value) -> Value {
-    match like.get(COUNT) {
-        count if autoscales(&found) && count.as_number().is_some() => {
-            found.with(COUNT, count.clone())
-        }
-        _ => found,
+pub(super) fn excusing_count(mut found: Object, pool: Path) -> Object {
+    if autoscales(found.value.at(&pool)) {
+        found.findings.not_drift.push(pool.key(COUNT));
     }
+    found
 }
 
 /// Azure wants a count even of a pool that autoscales.

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{COUNT, PoolEdit, autoscales, for_create, keep_count_within_bounds};
-use crate::arm::{Progress, Result, Route};
+use crate::arm::{ArmError, Progress, Result, Route};
 use crate::document::{at, says, writable};
 use crate::job::Job;
 use crate::notes::Notes;
-use crate::quirks::forget;
+use crate::quirks::{forget, is_word};
 
 pub(super) const SPARE_NAME: &str = "temporary_name_for_rotation";
 /// What Azure picks to suit the machines' size, and where the pool's document has it.
@@ -138,8 +138,8 @@ pub(in crate::quirks) fn plan(
     };
     planned.phases = steps.iter().map(phase).collect();
     if !same_size(prior, &pool) {
-        // A size with GPUs also brings a driver.
-        let driver = pool.get("gpu_driver").is_null().then_some("gpu_driver");
+        // Whether there is a driver follows from the size, unless it was declined.
+        let driver = (!is_word(pool.get("gpu_driver"), "None")).then_some("gpu_driver");
         for name in SIZED.map(|(name, _)| name).into_iter().chain(driver) {
             if config.get(name).is_null() {
                 forget(&mut pool, &Path::attribute(name));
@@ -194,7 +194,7 @@ impl Turn<'_> {
             }
             // A spare that failed is billed all the same, so it is remembered until it is gone.
             let is_gone = error.is_rejection() && matches!(job.arm.get(&spare).await, Ok(None));
-            let left = Some(rotation).filter(|_| !is_gone);
+            let left = Some(rotation).filter(|_| !is_gone && !matches!(error, ArmError::Taken(_)));
             return Ok(Applied::Partial(noting(object.clone(), left), error.into()));
         }
 
@@ -226,7 +226,7 @@ impl Turn<'_> {
         let old = rotation.old.as_ref().map(|name| pool_route(&self.cluster, name)).transpose()?;
         match (step, old) {
             (Step::AddSpare, old) => self.build(&spare, old.as_ref()).await,
-            (Step::RemoveOld, Some(old)) => self.job.delete_at(&old).await,
+            (Step::RemoveOld, Some(old)) => self.retire(&old, &spare).await,
             (Step::RemoveOld, None) => Ok(()),
             (Step::Rebuild, _) => {
                 let wanted = pool_route(&self.cluster, self.wanted())?;
@@ -237,6 +237,16 @@ impl Turn<'_> {
             }
             (Step::RemoveSpare, _) => self.job.delete_at(&spare).await,
         }
+    }
+
+    /// Days may have passed since the spare was made, and the workloads need somewhere to go.
+    async fn retire(&self, old: &Route, spare: &Route) -> Result<()> {
+        let job = self.job;
+        let found = job.arm.settled(spare, job.context).await?;
+        if found.is_none_or(|spare| Progress::of_resource(&spare) == Progress::Failed) {
+            self.build(spare, Some(old)).await?;
+        }
+        job.delete_at(old).await
     }
 
     /// Makes a pool like `model` but as configured, so that what we do not manage carries over.
@@ -263,6 +273,9 @@ impl Turn<'_> {
         let size = config.get("vm_size").as_str();
         if size.is_some_and(|size| !says(&document["properties"]["vmSize"], size)) {
             SIZED.iter().for_each(|(_, path)| drop(at(path).remove(&mut document)));
+            if says(at("properties.gpuProfile.driver").get(&document), "Install") {
+                at("properties.gpuProfile").remove(&mut document);
+            }
         }
         // The new pool starts with room for all that runs on the old one.
         let live = document["properties"]["count"].as_i64();
