@@ -166,6 +166,17 @@ fn a_secret_is_not_quoted_by_an_error() {
 }
 
 #[test]
+fn old_line_ends_and_odd_spaces_are_named_and_a_decomposed_accent_is_fine() {
+    refused(
+        &Folder::with("# A comment\rlocals {}\r"),
+        &["a carriage return alone", "main.tf:1:12"],
+    );
+    refused(&Folder::with("locals {\n\u{a0}a = 1\n}"), &["an ordinary space", "main.tf:2:1"]);
+    let accented = "variable \"e\u{301}\" { default = 7 }\noutput \"o\" { value = var.e\u{301} }";
+    Folder::with(accented).apply(&[]).says(&["o = 7"]);
+}
+
+#[test]
 fn wrong_usage_exits_with_1() {
     let folder = Folder::with(r#"resource "terraform_data" "a" {}"#);
     folder.fails(&["plan", "-no-such-flag"]);

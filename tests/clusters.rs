@@ -2,7 +2,7 @@
 
 use reqwest::Method;
 
-use crate::support::{Folder, Rehearsal, holds};
+use crate::support::{Folder, Rehearsal, Run, holds};
 
 const CLUSTER: &str = r#"
 resource "azurerm_resource_group" "main" {
@@ -253,8 +253,10 @@ fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
     run.edit("objects.tf", "pool = \"system\" }]", "}]");
     run.ok(&["plan"]).says(&["warning: chart app does not render", "no pool"]);
     run.edit("objects.tf", "[{ }]", "[{ pool = \"absent\" }]\n  timeout = 8");
-    run.fails(&["apply", "-auto-approve"])
-        .says(&["the release was not ready in time", "Unschedulable"]);
+    // A first Ctrl-C lets helm go on to its own end.
+    Run::interrupted(run.hullform(&["apply", "-auto-approve"]), "Unschedulable")
+        .exits_with(1)
+        .says(&["Stopping", "the release was not ready in time", "Unschedulable"]);
     assert_eq!(run.changes(&[]), ["helm_release.app: update"]);
 
     run.edit("objects.tf", "absent\" }]\n  timeout = 8", "system\" }]");

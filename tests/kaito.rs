@@ -180,6 +180,7 @@ fn a_run_that_is_killed_while_the_cluster_is_made_is_finished_by_the_next() {
     apply.wait().unwrap();
 
     run.fails(&["destroy", "-auto-approve"]).says(&["a destroy would leave this object behind"]);
+    run.fails(&["drift"]).says(&["a create is unfinished"]);
     run.apply(&[]).says(&["a step is unfinished"]);
     run.ok(&["plan", "-detailed-exitcode"]).never_says("warning");
 

@@ -24,7 +24,7 @@ fn init_fetches_a_folder_at_a_revision_and_the_plan_carries_it() {
         git(&folder, &["tag", version]);
     }
     let source = format!(
-        "git::file://{}//outer?ref=v1",
+        "git::file://{}//outer?ref=v%31",
         folder.path("../repo").canonicalize().unwrap().display()
     );
     folder.write(
@@ -38,9 +38,15 @@ fn init_fetches_a_folder_at_a_revision_and_the_plan_carries_it() {
     std::fs::remove_dir_all(folder.path(".hullform")).unwrap();
     folder.ok(&["apply", "plan.out"]).says(&["v = \"v1\""]);
 
-    folder.edit("main.tf", "?ref=v1", "");
+    folder.edit("main.tf", "?ref=v%31", "");
     folder.ok(&["init"]);
     folder.apply(&[]).says(&["v = \"v2\""]);
+
+    std::fs::rename(folder.path("../repo"), folder.path("../away")).unwrap();
+    folder.fails(&["init", "-upgrade"]).says(&["cannot fetch"]);
+    folder.assert_converged(&[]);
+    std::fs::rename(folder.path("../away"), folder.path("../repo")).unwrap();
+    folder.ok(&["init", "-upgrade"]);
 
     folder.edit("main.tf", "//outer", "//outer?ref=absent");
     folder.fails(&["init"]).says(&["cannot fetch", "absent", "main.tf:1:"]);

@@ -25,6 +25,19 @@ fn a_plan_freezes_the_configuration_the_variables_and_the_files() {
 }
 
 #[test]
+fn a_plan_is_applied_elsewhere_with_its_paths_and_the_files_of_a_loop_that_waits() {
+    let folder = Folder::with(
+        r#"
+        resource "terraform_data" "a" { input = "${path.cwd},${abspath(path.root)}" }
+        output "notes" { value = [for path in split(",", terraform_data.a.output) : file("note.txt")] }"#,
+    );
+    folder.write("note.txt", "reviewed");
+    folder.changes(&[]);
+    Folder::new().ok(&["apply", folder.path("plan.out").to_str().unwrap()]).says(&["reviewed"]);
+    folder.fails(&["plan", "-out=main.tf"]).says(&["the name of a configuration file"]);
+}
+
+#[test]
 fn a_plan_applies_only_to_the_state_that_it_was_made_on() {
     let (folder, other) = (Folder::with(MAIN), Folder::with(MAIN));
     for folder in [&folder, &other] {
@@ -58,7 +71,7 @@ fn a_secret_is_shown_only_when_asked_for() {
         r#"
         variable "secret" { sensitive = true }
         resource "null_resource" "a" { triggers = { open = "plain", hidden = "x-${var.secret}" } }
-        resource "terraform_data" "b" { input = [var.secret] }
+        resource "terraform_data" "b" { input = [var.secret, sensitive(987654321)] }
         output "secret" {
           value     = null_resource.a.triggers
           sensitive = true
@@ -76,7 +89,7 @@ fn a_secret_is_shown_only_when_asked_for() {
         &["output", "secret"],
         &["plan", "-destroy", "-var=secret=canary-2"],
     ] {
-        folder.ok(command).never_says("canary");
+        folder.ok(command).never_says("canary").never_says("987654321");
     }
     folder.ok(&["show", "-json", "-show-sensitive", "plan.out"]).says(&["canary-1", "canary-2"]);
     folder.ok(&["output", "-json"]).says(&["x-canary-1"]);

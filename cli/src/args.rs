@@ -99,10 +99,18 @@ pub(crate) enum Command {
     Sandbox(SandboxCommand),
 }
 
+fn plan_path(text: &str) -> Result<PathBuf, &'static str> {
+    let stem = text.strip_suffix(".json").unwrap_or(text);
+    match [".tf", ".tfvars", ".hcl"].iter().any(|ending| stem.ends_with(ending)) {
+        true => Err("that is the name of a configuration file"),
+        false => Ok(text.into()),
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct PlanArgs {
     /// Save the plan, for `apply FILE`. It holds secrets
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = plan_path)]
     pub(crate) out: Option<PathBuf>,
     /// Use no credentials and no network. Such a plan cannot be applied
     #[arg(long, conflicts_with = "refresh_only")]

@@ -97,13 +97,14 @@ impl<'a> Workspace<'a> {
     }
 
     /// Reads the configuration from `snapshot`, or from the folder where that is empty.
-    pub(crate) fn load(&self, snapshot: FileSnapshot) -> Project {
+    pub(crate) fn load(&self, mut snapshot: FileSnapshot) -> Project {
         let text = |path: &Path| path.to_string_lossy().replace('\\', "/");
-        let places = Places {
+        let here = || Places {
             root: text(&self.location.root),
             started_in: text(&self.location.started_in),
             home: std::env::home_dir().as_deref().map(text),
         };
+        let places = snapshot.places.get_or_insert_with(here).clone();
         let project = Project::load(
             Files::frozen(&self.location.root, snapshot),
             self.providers.clone(),

@@ -5,6 +5,8 @@ mod rehearsal;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -118,6 +120,21 @@ impl Run {
             stdout: text(output.stdout),
             stderr: text(output.stderr),
         }
+    }
+
+    /// Presses Ctrl-C, as a terminal does for a whole group, once `cue` has shown on stderr.
+    pub(crate) fn interrupted(mut command: Command, cue: &str) -> Self {
+        let command = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut reader = BufReader::new(child.stderr.take().unwrap());
+        let mut stderr = String::new();
+        while !stderr.contains(cue) {
+            assert_ne!(reader.read_line(&mut stderr).unwrap(), 0, "no {cue:?} in:\n{stderr}");
+        }
+        let kill = format!("kill -INT -{}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        reader.read_to_string(&mut stderr).unwrap();
+        Self { code: child.wait().unwrap().code(), stdout: String::new(), stderr }
     }
 
     pub(crate) fn all(&self) -> String {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
+use hullform_core::Project;
 use hullform_lang::config::GitSource;
 use hullform_model::Diagnostic;
 use hullform_model::plan::FileSnapshot;
@@ -16,9 +17,33 @@ use crate::workspace::Workspace;
 const MAX_ROUNDS: usize = 64;
 
 pub(super) fn run(workspace: &Workspace<'_>, upgrade: bool) -> Outcome {
-    if upgrade && Path::new(GitSource::FOLDER).exists() {
-        fs::remove_dir_all(GitSource::FOLDER).map_err(|error| unwritable(&error))?;
+    let project = match upgrade && Path::new(GitSource::FOLDER).exists() {
+        true => fetch_afresh(workspace)?,
+        false => fetch_missing(workspace)?,
+    };
+    let problems = project.problems();
+    if problems.has_errors() {
+        return Err(problems);
     }
+    workspace.terminal.diagnose(&problems);
+    Ok(print(
+        "The configuration is ready. Providers are built in, so there are none to install.\n",
+    )?)
+}
+
+/// If any cannot be fetched, the modules from before are put back.
+fn fetch_afresh(workspace: &Workspace<'_>) -> Result<Project, Diagnostic> {
+    let folder = Path::new(GitSource::FOLDER);
+    let aside = tempfile::tempdir_in(folder.with_file_name("")).map_err(|e| unwritable(&e))?;
+    let old = aside.path().join("old");
+    fs::rename(folder, &old).map_err(|error| unwritable(&error))?;
+    fetch_missing(workspace).or_else(|failure| {
+        let restored = fs::remove_dir_all(folder).and_then(|()| fs::rename(&old, folder));
+        restored.map_err(|error| unwritable(&error)).and(Err(failure))
+    })
+}
+
+fn fetch_missing(workspace: &Workspace<'_>) -> Result<Project, Diagnostic> {
     let mut project = workspace.load(FileSnapshot::default());
     // A fetched module may call others.
     for _ in 0..MAX_ROUNDS {
@@ -30,14 +55,7 @@ pub(super) fn run(workspace: &Workspace<'_>, upgrade: bool) -> Outcome {
         }
         project = workspace.load(FileSnapshot::default());
     }
-    let problems = project.problems();
-    if problems.has_errors() {
-        return Err(problems);
-    }
-    workspace.terminal.diagnose(&problems);
-    Ok(print(
-        "The configuration is ready. Providers are built in, so there are none to install.\n",
-    )?)
+    Ok(project)
 }
 
 /// The folder appears whole or not at all.

@@ -73,13 +73,9 @@ pub(super) fn decoded<'a>(
     let objects = state.objects.iter().filter(|(address, _)| wanted(address));
     objects
         .map(|(address, stored)| {
-            Ok(Listed {
-                address,
-                stored,
-                value: decode_object(&workspace.providers, address, stored)?
-                    .value
-                    .with_copies_marked(),
-            })
+            let mut value = decode_object(&workspace.providers, address, stored)?.value;
+            render::conceal(address, &mut value);
+            Ok(Listed { address, stored, value })
         })
         .collect()
 }

@@ -16,8 +16,8 @@ pub(crate) mod value;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use hullform_model::Value;
-use hullform_model::plan::{Drift, Plan};
+use hullform_model::plan::{Change, Drift, Plan};
+use hullform_model::{ObjectAddress, Value};
 
 const ADDED: Style = AnsiColor::Green.on_default();
 const CHANGED: Style = AnsiColor::Yellow.on_default();
@@ -29,15 +29,27 @@ const FAINT: Style = Style::new().dimmed();
 /// The plan, with its changes as they may be shown.
 fn concealed(plan: &Plan) -> Plan {
     let mut plan = plan.clone();
-    let changed =
-        plan.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]);
-    changed.for_each(|value| *value = value.with_copies_marked());
+    for Change { address, before, after, .. } in &mut plan.changes {
+        [before, after].into_iter().for_each(|value| conceal(address, value));
+    }
     plan
 }
 
 fn concealed_drift(drift: &Drift) -> Drift {
-    let after = drift.after.as_ref().map(Value::with_copies_marked);
-    Drift { before: drift.before.with_copies_marked(), after, ..drift.clone() }
+    let mut drift = drift.clone();
+    let values = [&mut drift.before].into_iter().chain(&mut drift.after);
+    values.for_each(|value| conceal(&drift.address, value));
+    drift
+}
+
+/// As in Terraform, `terraform_data` copies a secret without its mark. The copy is not to be shown.
+pub(crate) fn conceal(address: &ObjectAddress, object: &mut Value) {
+    let output = object.get("output");
+    if address.instance.type_name() == "terraform_data" && !output.is_null() && !output.is_unknown()
+    {
+        let output = output.clone().with_sensitive_paths(&object.get("input").sensitive_paths());
+        *object = object.clone().with("output", output);
+    }
 }
 
 fn paint(style: Style, text: impl Display) -> String {

@@ -47,7 +47,7 @@ impl fmt::Debug for Host {
 }
 
 /// The folders that the language can name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Places {
     /// The root module's folder, as an absolute path.
     pub root: String,

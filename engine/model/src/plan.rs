@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::host::Places;
 use crate::provider::{Note, Part, Replacement};
 use crate::store::{Dependencies, Entry, StateVersion};
 use crate::{InstanceAddress, Json, ObjectAddress, ProviderAddress, Value};
@@ -48,6 +49,8 @@ pub struct FileSnapshot {
     pub contents: BTreeMap<String, Arc<[u8]>>,
     pub existence: BTreeMap<String, bool>,
     pub listings: BTreeMap<String, Vec<String>>,
+    /// Where it ran, so that `path.cwd` and `abspath` say the same wherever the plan is applied.
+    pub places: Option<Places>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

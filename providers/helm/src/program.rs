@@ -91,7 +91,11 @@ impl Program {
         let cannot_run =
             |error: std::io::Error| Diagnostic::error("cannot run helm").caused_by(&error);
         let scratch = Scratch::new()?;
-        let mut child = Command::new(self.locate()?)
+        let mut helm = Command::new(self.locate()?);
+        // A terminal sends Ctrl-C to a whole group, and the first one is to let running steps end.
+        #[cfg(unix)]
+        helm.process_group(0);
+        let mut child = helm
             .env_clear()
             .envs(self.host.env.iter().filter(|(name, _)| !redirects_helm(name)))
             .env(

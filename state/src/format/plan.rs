@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::{
-    InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, plan, provider, store,
+    InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, host, plan, provider, store,
 };
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,13 @@ mirror_struct!(Files = plan::FileSnapshot {
     contents: values BTreeMap<String, Bytes>,
     existence: same BTreeMap<String, bool>,
     listings: same BTreeMap<String, Vec<String>>,
+    places: optional Option<Places>,
+});
+
+mirror_struct!(Places = host::Places {
+    root: same String,
+    started_in: same String,
+    home: same Option<String>,
 });
 
 mirror_struct!(Drift = plan::Drift {

@@ -6,7 +6,7 @@ use hullform_model::schema::Presence;
 use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics, Mode, ObjectAddress};
 
-use super::{Extras, PlanOptions, Planner, SweptAlong, with_planner};
+use super::{Extras, PlanOptions, Planner, SweptAlong, may_have_created, with_planner};
 use crate::{Project, Variables, validate};
 
 #[derive(Debug, Default)]
@@ -65,6 +65,13 @@ impl Planner<'_> {
             survey.drift.extend(prior.drift(&address).filter(|found| self.is_an_edit(found)));
             let unchecked = prior.object.iter().flat_map(|object| &object.findings.unchecked);
             survey.unchecked.extend(unchecked.map(|text| (address.clone(), text.clone())));
+        }
+        for (address, _) in self.state.intents.iter().filter(|(_, intent)| may_have_created(intent))
+        {
+            let error = Diagnostic::error("a create is unfinished")
+                .detail("An apply is creating it, or was cut short; it may exist without being in the state.");
+            self.report(error.hint("if no apply is running, apply again").about(address));
+            survey.unread.push(address.clone());
         }
         survey
     }

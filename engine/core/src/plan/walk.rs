@@ -33,6 +33,15 @@ impl<'a> Planner<'a> {
                 return healthy;
             }
             let paths = self.world.module_instances(node.module);
+            // All are counted before any is planned, so that too many are refused at once.
+            if healthy
+                && matches!(node.item, Item::Resource(_))
+                && let Err(error) =
+                    paths.iter().try_for_each(|path| self.world.expansion(node, path).map(drop))
+            {
+                self.report(error);
+                return false;
+            }
             let found = join_all(paths.iter().map(|path| self.visit(node, path, healthy))).await;
             let found: Diagnostics = found.into_iter().flatten().collect();
             let failed = found.has_errors();

@@ -2,6 +2,7 @@
 
 use hullform_model::Diagnostic;
 use sha2::{Digest, Sha256};
+use url::form_urlencoded;
 
 /// A repository at one revision. `init` fetches it; loading only looks in its folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,15 +74,16 @@ pub(super) fn resolve(
         }
     };
     let mut revision = None;
-    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-        match parameter.split_once('=') {
+    // A plus sign is part of a tag such as `v1+build`, not a space.
+    for (name, value) in form_urlencoded::parse(query.replace('+', "%2B").as_bytes()) {
+        match &*name {
             // git would take it for an option.
-            Some(("ref", value)) if value.starts_with('-') => {
+            "ref" if value.starts_with('-') => {
                 return Err(unsupported("A `ref` cannot start with a dash."));
             }
-            Some(("ref", value)) => revision = Some(value.to_owned()),
+            "ref" => revision = Some(value.into_owned()),
             // It limits the history, of which none is kept.
-            Some(("depth", _)) => {}
+            "depth" => {}
             _ => return Err(unsupported("A git source takes the parameters `ref` and `depth`.")),
         }
     }

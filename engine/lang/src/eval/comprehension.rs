@@ -88,6 +88,9 @@ impl Evaluator<'_> {
             }
             Ok(())
         })?;
+        if !known {
+            self.look_ahead(each);
+        }
         let result = if !known || !decided {
             items.iter().chain(groups.values().flatten()).for_each(|v| marks.add(&v.deep_marks()));
             Value::unknown(Type::Dynamic)
@@ -99,6 +102,15 @@ impl Evaluator<'_> {
             Value::object(groups.into_iter().filter_map(|(key, mut one)| Some((key, one.pop()?))))
         };
         Ok(result.marked(&marks).marked(&source_marks))
+    }
+
+    /// Evaluates the body for an unknown element, so that a saved plan has the files that it reads.
+    fn look_ahead(&self, For { head, key, value, filter, .. }: &For) {
+        let names = [&head.value].into_iter().chain(&head.key);
+        let names: Vec<_> =
+            names.map(|name| (name.clone(), Value::unknown(Type::Dynamic))).collect();
+        let parts = [value].into_iter().chain(key).chain(filter);
+        parts.for_each(|part| drop(self.binding(&names, |inner| inner.eval(part))));
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use hcl::edit::expr::{Expression, ForExpr, TraversalOperator};
 use hcl::edit::structure::{self, BlockLabel, Structure};
 use hcl::edit::{Decorated, Ident, parser};
+use hullform_model::address::is_identifier;
 use hullform_model::{Diagnostic, Diagnostics, Number, Span, Value};
 
 use super::scan::Code;
@@ -117,6 +118,10 @@ impl Lowering<'_> {
             let expr = self.template(self.range(label))?;
             let text = expr.as_literal().and_then(Value::as_str);
             let text = text.ok_or_else(|| syntax_error("A label is plain text.", expr.span))?;
+            // Strings are normalised and identifiers are not, and a label has to match the latter.
+            let written =
+                self.source.text.get(self.range(label)).unwrap_or_default().trim_matches('"');
+            let text = if is_identifier(written) { written } else { text };
             return Ok(Name { text: text.into(), span: expr.span });
         };
         Ok(self.name(ident))

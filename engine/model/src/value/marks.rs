@@ -123,23 +123,6 @@ impl Value {
         paths.iter().fold(self, |value, path| mark(value, &path.0))
     }
 
-    /// Marks every string that equals a sensitive one elsewhere in this value. `terraform_data`
-    /// copies a secret without its mark, as in Terraform, and that copy must not be printed.
-    #[must_use]
-    pub fn with_copies_marked(&self) -> Self {
-        fn mark(value: &Value, secrets: &[String]) -> Value {
-            match value.as_str() {
-                Some(text) if secrets.iter().any(|secret| secret == text) => {
-                    value.clone().sensitive()
-                }
-                _ => value.map_children(|_, child| mark(child, secrets)),
-            }
-        }
-        let mut secrets = self.secrets();
-        secrets.retain(|secret| !secret.is_empty());
-        if secrets.is_empty() { self.clone() } else { mark(self, &secrets) }
-    }
-
     /// The text of every sensitive string in this value, for scrubbing messages.
     pub fn secrets(&self) -> Vec<String> {
         fn visit(value: &Value, inherited: bool, found: &mut Vec<String>) {

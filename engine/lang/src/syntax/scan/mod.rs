@@ -36,6 +36,14 @@ pub(super) struct Code {
 }
 
 pub(super) fn body(source: Text<'_>) -> Result<Code, Diagnostic> {
+    // Such a file is one line, so a comment at its top would silently take in all of it.
+    if let Some(at) =
+        source.text.trim_end().find('\r').filter(|_| !source.text.trim_end().contains('\n'))
+    {
+        let error =
+            syntax_error("Its lines end in a carriage return alone.", source.span(at..at + 1));
+        return Err(error.hint("save the file with LF or CRLF line ends"));
+    }
     Scanner::new(source).code(Frame::Body(Statement::Start), None)
 }
 
@@ -240,6 +248,7 @@ impl<'a> Scanner<'a> {
             Frame::Body(statement @ Statement::Start) if starts_name(first) => {
                 *statement = Statement::Header;
             }
+            Frame::Body(Statement::Start) if first.is_whitespace() => return Err(self.stray(first)),
             Frame::Body(Statement::Start) => {
                 let range = self.at..self.at + first.len_utf8();
                 return Err(self
