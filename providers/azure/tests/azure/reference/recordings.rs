@@ -264,6 +264,16 @@ async fn recorded_traffic_replays_with_no_error_and_no_false_diff() {
             }
         }
     }
-    println!("{replayed:?}");
-    assert!(replayed.len() == 6 && replayed.values().all(|count| *count > 0), "{replayed:?}");
+    // Incomplete recordings are passed over, which must not hide a replay that stops happening.
+    let at_least = [
+        ("azapi writes", 5),
+        ("deletes", 40),
+        ("features", 2),
+        ("paged lists", 1),
+        ("reads", 83),
+        ("typed writes", 54),
+    ];
+    for (what, count) in at_least {
+        assert!(replayed[what] >= count, "too few {what}: {replayed:?}");
+    }
 }
