@@ -14,6 +14,11 @@ impl Fields {
         let decode = |field: &Field| field.decode(document, like.get(&field.name));
         Value::object(self.iter().map(|field| (field.name.clone(), decode(field))))
     }
+
+    fn any_is_in(&self, document: &Json) -> bool {
+        let mut paths = self.iter().filter_map(|field| field.path.as_ref());
+        paths.any(|path| !path.get(document).is_null())
+    }
 }
 
 impl Field {
@@ -25,12 +30,11 @@ impl Field {
             _ if self.transient => Value::null(self.ty()),
             (Shape::Block, None) => {
                 let found = block((document, like.item(0)));
-                let absent = found == self.fields.from_json(&Json::Null, &Value::NULL);
-                blocks(if absent && like.item(0).entries().is_none() {
-                    vec![]
-                } else {
-                    vec![found]
-                })
+                // Defaults are no reason to show an argument, but they are a result.
+                let is_there = like.item(0).entries().is_some()
+                    || found != self.fields.from_json(&Json::Null, &Value::NULL)
+                    || self.presence == Presence::Computed && self.fields.any_is_in(document);
+                blocks(if is_there { vec![found] } else { vec![] })
             }
             (Shape::Block, Some(json)) if !self.is_present(json) => blocks(vec![]),
             (Shape::Block, Some(json)) => blocks(vec![block((json, like.item(0)))]),

@@ -175,6 +175,19 @@ async fn pools_are_looked_up_by_their_clusters_name() {
 }
 
 #[tokio::test]
+async fn a_data_source_has_a_block_whose_settings_are_all_defaults() {
+    let (server, azure) = keeping().await;
+    azure.converge(CLUSTER, None, &azure.config(CLUSTER, cluster())).await;
+    let drivers = json!({"diskCSIDriver": {"enabled": true}});
+    server.store(|store| store.get(&cluster_id())["properties"]["storageProfile"] = drivers);
+    let names = json!({"name": "aks", "resource_group_name": "rg"});
+    let found = azure.look_up(CLUSTER, names).await.unwrap();
+    let storage = found.get("storage_profile").item(0);
+    assert_eq!(storage.get("disk_driver_enabled").as_bool(), Some(true));
+    assert_eq!(found.get("workload_autoscaler_profile").to_json(), json!([]));
+}
+
+#[tokio::test]
 async fn a_zone_is_found_by_name_unless_two_have_it() {
     let (server, azure) = keeping().await;
     let id = id_of("Network/dnsZones/example.com");
