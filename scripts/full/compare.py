@@ -14,6 +14,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +93,29 @@ def normalised(file: Path, names: dict[str, str]) -> Any:
     return json.loads(re.sub(r'"/subscriptions/[^"]*"', lambda match: match[0].lower(), text))
 
 
+@cache
+def data_sources(folder: Path) -> Any:
+    (azurerm,) = json.loads((folder / "schemas.json").read_text())["provider_schemas"].values()
+    return azurerm["data_source_schemas"]
+
+
+def type_of(block: dict[str, Any]) -> list[Any]:
+    """The type of a block in `tofu providers schema -json`."""
+    attributes = {name: it["type"] for name, it in block.get("attributes", {}).items()}
+    blocks = block.get("block_types", {})
+    return ["object", attributes | {it: ["list", type_of(blocks[it]["block"])] for it in blocks}]
+
+
+def within(ty: Any, value: Any) -> Any:
+    """`value`, less the attributes that `ty` lacks."""
+    match ty, value:
+        case ["object", types], dict():
+            return {name: within(types[name], value[name]) for name in value if name in types}
+        case ["list" | "set", item], list():
+            return [within(item, inner) for inner in value]
+    return value
+
+
 def observe(folder: Path, tool: str, moment: str) -> Leaves:
     inventory = folder / f"{tool}-{moment}.json"
     names = aliases(json.loads(inventory.read_text())["resources"])
@@ -101,7 +125,11 @@ def observe(folder: Path, tool: str, moment: str) -> Leaves:
     if moment in ROUNDS:
         state = normalised(folder / f"{tool}-{moment}-state.json", names)
         for resource in state["values"]["root_module"]["resources"]:
-            found.update(leaves(f"state {resource['address']} ", resource["values"]))
+            values = resource["values"]
+            # Our data sources have all of their resource's attributes, and azurerm's have fewer.
+            if resource["mode"] == "data":
+                values = within(type_of(data_sources(folder)[resource["type"]]["block"]), values)
+            found.update(leaves(f"state {resource['address']} ", values))
         for name, output in state["values"]["outputs"].items():
             found.update(leaves(f"output {name} ", output["value"]))
     return {place.replace(" .", " ", 1): value for place, value in found.items()}

@@ -42,6 +42,7 @@ wait $ours || failed=1
 wait $theirs || failed=1
 ((failed == 0)) || fail "there is nothing to compare"
 
+tofu -chdir=tofu providers schema -json >schemas.json
 python "$here/coverage.py" "$REPOSITORY/schemas/azure" "$here/parity" || failed=1
 python "$here/compare.py" "$top" || failed=1
 exit $failed
