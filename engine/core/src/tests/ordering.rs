@@ -73,6 +73,7 @@ fn a_user_is_deleted_before_what_it_used_is_updated() {
     let mut bench = Bench::applied(PAIR);
     bench.text = r#"resource "fake_thing" "base" {; zone = "a"; size = 2; }"#.to_owned();
     assert_eq!(bench.converge(), ["delete fake_thing.user", "update fake_thing.base"]);
+    assert_eq!(bench.cloud().most_at_once, 1);
 }
 
 #[test]
