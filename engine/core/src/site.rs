@@ -21,6 +21,13 @@ pub(crate) struct Site<'a> {
     implementation: &'a dyn Provider,
 }
 
+/// What earlier work on an object has left for its provider. See [`PlanRequest`].
+#[derive(Clone, Copy)]
+pub(crate) struct Earlier<'a> {
+    pub(crate) reviewed: Option<&'a Json>,
+    pub(crate) resume: Option<&'a Json>,
+}
+
 impl<'a> Site<'a> {
     /// `None` if the block is not declared, or if loading has reported its type or provider.
     pub(crate) fn new(config: &'a Config, address: &BlockAddress) -> Option<Self> {
@@ -89,13 +96,13 @@ impl<'a> Site<'a> {
         address: &InstanceAddress,
         prior: Option<&Object>,
         config: &Value,
-        reviewed: Option<&Json>,
+        Earlier { reviewed, resume }: Earlier<'_>,
     ) -> Result<Planned, Diagnostics> {
         let prior_value = prior.map(|prior| &prior.value);
         let proposed = &self.schema.block.propose(config, prior_value);
         let given = || [config].into_iter().chain(prior_value);
         let planned =
-            session.plan(PlanRequest { address, prior, config, proposed, reviewed }).await;
+            session.plan(PlanRequest { address, prior, config, proposed, reviewed, resume }).await;
         let mut planned =
             planned.map_err(|problems| problems.map(|problem| self.locate(problem, given())))?;
         planned.value = remarked(&planned.value, config, &self.schema.block);

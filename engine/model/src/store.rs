@@ -124,6 +124,11 @@ impl State {
         }
     }
 
+    /// What the provider last noted of an unfinished step at `address`.
+    pub fn checkpoint(&self, address: &ObjectAddress) -> Option<&Json> {
+        self.intents.get(address)?.checkpoint.as_ref()
+    }
+
     /// The entries that build this state from an empty one.
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         let objects = self.objects.iter().map(|(k, v)| Entry::Object(k.clone(), Some(v.clone())));

@@ -53,7 +53,7 @@ impl Job<'_> {
                 self.limit(config, "update", quirks.update(self, config)).await?;
                 Ok(Applied::Written(self.read_back(config, &planned.value).await?))
             }
-            Operation::Delete { prior } => {
+            Operation::Delete { prior, .. } => {
                 self.limit(&prior.value, "delete", quirks.delete(self)).await?;
                 Ok(Applied::Deleted)
             }

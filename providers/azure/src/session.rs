@@ -31,7 +31,7 @@ impl AzureSession {
         let (prior, config, value) = match request.operation {
             Operation::Create { config, planned } => (None, config, &planned.value),
             Operation::Update { prior, config, planned } => (Some(prior), config, &planned.value),
-            Operation::Delete { prior } => (Some(prior), &prior.value, &prior.value),
+            Operation::Delete { prior, .. } => (Some(prior), &prior.value, &prior.value),
         };
         let before = prior.map(Notes::of).unwrap_or_default().written;
         let job = Job {

@@ -49,7 +49,7 @@ impl Resource for Sleep {
         match operation {
             Operation::Create { config, .. } => duration(text(config, "create_duration")),
             Operation::Update { .. } => None,
-            Operation::Delete { prior } => duration(text(&prior.value, "destroy_duration")),
+            Operation::Delete { prior, .. } => duration(text(&prior.value, "destroy_duration")),
         }
     }
 

@@ -8,11 +8,11 @@ mod record;
 mod release;
 mod rendering;
 mod values;
-mod yaml;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hullform_kubernetes::yaml;
 pub use provider::Helm;
 
 /// Where the program and the charts come from.

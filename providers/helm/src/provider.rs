@@ -103,7 +103,7 @@ impl Session for Releases {
             Operation::Create { planned, .. } | Operation::Update { planned, .. } => {
                 self.install(planned, request, context).await
             }
-            Operation::Delete { prior } => self.uninstall(prior, context).await,
+            Operation::Delete { prior, .. } => self.uninstall(prior, context).await,
         };
         outcome.unwrap_or_else(Applied::Failed)
     }

@@ -96,7 +96,7 @@ impl Record {
             Some((ObjectRef::new("v1", "Secret", Some(&self.namespace), name), secret))
         };
         let (object, secret) = rewrite().ok_or_else(|| unreadable(&self.secret))?;
-        cluster.replace(&object, &secret).await?;
+        cluster.replace(&object, &secret, "helm").await?;
         Ok(())
     }
 }

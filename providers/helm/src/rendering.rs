@@ -22,7 +22,7 @@ impl Rendering {
         let mut rendering = Self::default();
         // Only the first document of a file in `crds/` says where it is from.
         let mut source = "";
-        for document in documents(text) {
+        for document in yaml::documents(text) {
             let named = document.lines().find_map(|line| line.strip_prefix("# Source: "));
             source = named.unwrap_or(source);
             let object: Json =
@@ -63,13 +63,6 @@ pub(crate) fn is_kept(object: &Json) -> bool {
 
 pub(crate) fn named(objects: &[Json]) -> impl Iterator<Item = (ObjectRef, &Json)> {
     objects.iter().filter_map(|json| Some((ObjectRef::of(json)?, json)))
-}
-
-/// Splits before each `---` line, which YAML allows nowhere inside a document.
-fn documents(text: &str) -> impl Iterator<Item = &str> {
-    let is_marker = |at: &usize| text[at + 4..].chars().next().is_none_or(char::is_whitespace);
-    let ends = text.match_indices("\n---").map(|(at, _)| at).filter(is_marker).map(|at| at + 1);
-    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }
 
 #[cfg(test)]

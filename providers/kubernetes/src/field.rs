@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use hullform_model::address::{is_identifier, quote};
 use hullform_model::{Json, Path, PathStep, Value};
 use regex::Regex;
 
@@ -43,8 +44,54 @@ pub(crate) fn json_at<'a>(json: &'a Json, path: &Path) -> &'a Json {
     })
 }
 
+/// The text of the path that leads on from `parent` to its field `name`.
+pub fn path_to_field(parent: &str, name: &str) -> String {
+    match (is_identifier(name), parent.is_empty()) {
+        (false, _) => format!("{parent}[{}]", quote(name)),
+        (true, true) => name.to_owned(),
+        (true, false) => format!("{parent}.{name}"),
+    }
+}
+
+/// Makes the objects on the way that are missing. A path that leads nowhere changes nothing.
+pub(crate) fn set_at(json: &mut Json, path: &Path, value: Json) {
+    if let Some(place) = reach(json, &path.0) {
+        *place = value;
+    }
+}
+
+/// Like [`set_at`], except that an item goes in front of the one at its position.
+pub(crate) fn insert_at(json: &mut Json, path: &Path, value: Json) {
+    match path.0.split_last() {
+        Some((PathStep::Index(index), parent)) => {
+            if let Some(Json::Array(items)) = reach(json, parent) {
+                items.insert((*index).min(items.len()), value);
+            }
+        }
+        _ => set_at(json, path, value),
+    }
+}
+
+pub(crate) fn remove_at(json: &mut Json, path: &Path) {
+    let Some((last, parent)) = path.0.split_last() else { return };
+    match (reach(json, parent), last) {
+        (Some(Json::Object(fields)), PathStep::Key(key)) => drop(fields.remove(key)),
+        (Some(Json::Array(items)), PathStep::Index(index)) if *index < items.len() => {
+            items.remove(*index);
+        }
+        _ => {}
+    }
+}
+
+fn reach<'a>(json: &'a mut Json, path: &[PathStep]) -> Option<&'a mut Json> {
+    path.iter().try_fold(json, |json, step| match step {
+        PathStep::Key(key) => (json.is_object() || json.is_null()).then(|| &mut json[key]),
+        PathStep::Index(index) => json.get_mut(index),
+    })
+}
+
 /// The items of an array. Anything else has none.
-pub(crate) fn items(json: &Json) -> &[Json] {
+pub fn items(json: &Json) -> &[Json] {
     json.as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -1,13 +1,14 @@
 //! What a set of manifests brings to a cluster and needs from it, and the links that follow.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hullform_model::Json;
 use hullform_model::provider::{Capability, Links, Need, Subject};
 use hullform_model::value::Holes;
 use serde::{Deserialize, Serialize};
 
-use crate::{ObjectRef, Platforms};
+use crate::facts::PlannedAccount;
+use crate::{ObjectRef, Platforms, items};
 
 const CLIENT_ID_ANNOTATION: &str = "azure.workload.identity/client-id";
 
@@ -24,6 +25,8 @@ pub enum Facility {
     ImpliedNamespace(String),
     /// By a name that completes "runs …".
     Controller(String),
+    /// A webhook for writes, by `group/resource`, where the resource may be `*`.
+    Webhook(String),
     /// By `namespace/name`.
     Secret(String),
     /// By `namespace/name`.
@@ -40,6 +43,7 @@ impl Facility {
                 ("implied namespace", name, "creates its namespace".into())
             }
             Self::Controller(name) => ("controller", name, format!("runs {name}")),
+            Self::Webhook(name) => ("webhook", name, "serves its webhook".into()),
             Self::Secret(name) => ("Secret", name, "creates a Secret that it reads".into()),
             Self::ConfigMap(name) => {
                 ("ConfigMap", name, "creates a ConfigMap that it reads".into())
@@ -50,6 +54,7 @@ impl Facility {
 
 /// Any name in it may hold the placeholders of [`Holes`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Footprint {
     pub provides: BTreeSet<Facility>,
     /// What it provides and leaves behind when it is deleted.
@@ -57,6 +62,8 @@ pub struct Footprint {
     pub needs: BTreeSet<Facility>,
     /// The client IDs that its workloads sign in with.
     pub identities: BTreeSet<String>,
+    /// Its ServiceAccounts by `namespace/name`, each with its client ID if it has one.
+    pub accounts: BTreeMap<String, Option<String>>,
 }
 
 impl Footprint {
@@ -77,11 +84,20 @@ impl Footprint {
             _ => None,
         });
         if object.kind == "ServiceAccount" {
-            self.add_identity(&manifest["metadata"]["annotations"][CLIENT_ID_ANNOTATION]);
+            let client_id = &manifest["metadata"]["annotations"][CLIENT_ID_ANNOTATION];
+            self.add_identity(client_id);
+            let client_id = client_id.as_str().filter(|id| !id.is_empty());
+            self.accounts.insert(qualified(), client_id.map(str::to_owned));
         }
-        // The group of a custom kind must have a dot.
-        if object.group().contains('.') {
+        if object.is_custom() {
             self.needs.insert(Facility::Crd(object.group_kind()));
+        } else if object.kind.ends_with("WebhookConfiguration") {
+            self.provides.extend(webhooks(manifest));
+        }
+        // What a webhook's own server is made of cannot wait for it.
+        if object.is_custom() || matches!(object.kind.as_str(), "Ingress" | "Pod" | "Job") {
+            let (group, resources) = (object.group(), [&plural(&object.kind), "*"]);
+            self.needs.extend(resources.map(|name| Facility::Webhook(format!("{group}/{name}"))));
         }
         if let Some(namespace) = &object.namespace {
             self.need_namespace(namespace);
@@ -98,6 +114,16 @@ impl Footprint {
     pub fn need_namespace(&mut self, name: &str) {
         self.needs.insert(Facility::Namespace(name.to_owned()));
         self.needs.insert(Facility::ImpliedNamespace(name.to_owned()));
+    }
+
+    /// Its ServiceAccounts, as facts for the reviews. One whose name is unknown is left out.
+    pub fn planned_accounts(&self, holes: &Holes) -> impl Iterator<Item = PlannedAccount> {
+        self.accounts.iter().filter(|(name, _)| !holes.restore(name).is_unknown()).map(
+            |(name, id)| {
+                let identity = id.as_ref().and_then(|id| Subject::of(&holes.restore(id)));
+                PlannedAccount { name: name.clone(), identity }
+            },
+        )
     }
 
     /// Its links in `cluster`. It does not wait for what it brings itself.
@@ -131,6 +157,29 @@ impl Footprint {
             needs,
             ..Links::default()
         }
+    }
+}
+
+/// A rule for every group is a policy over the whole cluster, and says nothing about order.
+fn webhooks(configuration: &Json) -> impl Iterator<Item = Facility> {
+    let rules = items(&configuration["webhooks"]).iter().flat_map(|hook| items(&hook["rules"]));
+    rules.flat_map(|rule| {
+        let texts = |field: &str| items(&rule[field]).iter().filter_map(Json::as_str);
+        let groups = texts("apiGroups").filter(|group| *group != "*");
+        groups.flat_map(move |group| {
+            let resources = texts("resources").map(|name| name.trim_end_matches("/*"));
+            resources.map(move |resource| Facility::Webhook(format!("{group}/{resource}")))
+        })
+    })
+}
+
+/// The plural that code generators give a kind. Only a connection could tell for certain.
+fn plural(kind: &str) -> String {
+    let kind = kind.to_lowercase();
+    match kind.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if kind.ends_with(['s', 'x']) || kind.ends_with("ch") => format!("{kind}es"),
+        None => format!("{kind}s"),
     }
 }
 

@@ -4,26 +4,28 @@
 //! serves them all. What is special about a kind comes from a [`Platform`]: this crate names none.
 
 mod cluster;
+pub mod compare;
 mod connection;
+pub mod facts;
 mod field;
 mod footprint;
 mod lifecycle;
 mod object;
 mod platform;
 mod poll;
-mod projection;
 mod provider;
-mod quantity;
 pub mod readiness;
 mod resource;
+mod review;
 pub mod text;
+pub mod yaml;
 
-pub use cluster::{ApiError, Cluster};
+pub use cluster::{ApiError, ApplyOptions, Cluster, MANAGER, ServedKind};
 pub use connection::{Connector, connection_block};
-pub use field::{field_path, prune};
+pub use field::{field_path, items, path_to_field, prune};
 pub use footprint::{Facility, Footprint};
 pub use object::ObjectRef;
 pub use platform::{KindRules, Platform, Platforms};
-pub use poll::Poll;
+pub use poll::{Poll, parse_duration};
 pub use provider::Kubernetes;
 pub use resource::ResourceType;

@@ -4,6 +4,27 @@ use std::fmt;
 
 use hullform_model::Json;
 
+/// The API server's own groups that end in `.k8s.io`. CRDs use that suffix too.
+const BUILT_IN_GROUPS: [&str; 17] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+    "storagemigration",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ObjectRef {
     pub api_version: String,
@@ -21,6 +42,10 @@ impl ObjectRef {
             namespace: namespace.filter(|namespace| !namespace.is_empty()).map(str::to_owned),
             name: name.to_owned(),
         }
+    }
+
+    pub fn crd(name: &str) -> Self {
+        Self::new("apiextensions.k8s.io/v1", "CustomResourceDefinition", None, name)
     }
 
     pub fn of(manifest: &Json) -> Option<Self> {
@@ -47,6 +72,15 @@ impl ObjectRef {
         self.group() == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
     }
 
+    pub fn is_namespace(&self) -> bool {
+        self.group().is_empty() && self.kind == "Namespace"
+    }
+
+    /// Whether its kind needs a CRD.
+    pub fn is_custom(&self) -> bool {
+        is_custom_group(self.group())
+    }
+
     pub fn namespace_or_default(&self) -> &str {
         self.namespace.as_deref().unwrap_or("default")
     }
@@ -67,6 +101,11 @@ impl ObjectRef {
 
 pub(crate) fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+pub(crate) fn is_custom_group(group: &str) -> bool {
+    let is_built_in = group.strip_suffix(".k8s.io").is_some_and(|g| BUILT_IN_GROUPS.contains(&g));
+    group.contains('.') && !is_built_in
 }
 
 impl fmt::Display for ObjectRef {

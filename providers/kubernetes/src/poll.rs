@@ -37,7 +37,7 @@ impl Poll {
 }
 
 /// Reads a duration such as `90s` or `1h30m`.
-pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+pub fn parse_duration(text: &str) -> Option<Duration> {
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
     let (mut rest, mut seconds) = (text, 0.0);
     loop {

@@ -107,7 +107,7 @@ impl Session for KubernetesSession {
                 Operation::Create { planned, .. } | Operation::Update { planned, .. } => {
                     lifecycle.write(&planned.value, request, context).await
                 }
-                Operation::Delete { prior } => {
+                Operation::Delete { prior, .. } => {
                     lifecycle.delete(prior, context).await.map(|()| Applied::Deleted)
                 }
             }

@@ -100,16 +100,70 @@ pub fn rollout(workload: &Json) -> Readiness {
     }
 }
 
-/// What holds back a pod of `workload`. It only adds to a message, so failing to ask is no error.
-pub async fn pod_trouble(cluster: &Cluster, workload: &Json) -> Option<String> {
-    let labels = workload["spec"]["selector"]["matchLabels"].as_object()?;
+/// What holds back a `live` object or its pods: their status, or else the latest warning event.
+/// It only adds to a message, so failing to ask is no error.
+pub async fn pod_trouble(cluster: &Cluster, live: &Json) -> Option<String> {
+    let pods = pods_of(cluster, live).await.unwrap_or_default();
+    let stuck = pods.iter().find_map(|pod| Some((pod, trouble_of(pod)?)));
+    if let Some((pod, trouble)) = stuck {
+        // A pod that cannot mount a volume says no more than this. Its events say why.
+        let is_vague =
+            trouble.ends_with("ContainerCreating") || trouble.ends_with("PodInitializing");
+        let event = if is_vague { last_warning(cluster, pod).await } else { None };
+        return Some(event.unwrap_or(trouble));
+    }
+    if let Some(refused) = Condition::find(live, "ReplicaFailure") {
+        return Some(refused.describe());
+    }
+    let unready = pods.iter().find(|pod| condition(pod, "Ready", "True") != Readiness::Ready);
+    last_warning(cluster, unready.unwrap_or(live)).await
+}
+
+async fn pods_of(cluster: &Cluster, live: &Json) -> Option<Vec<Json>> {
+    let owner = ObjectRef::of(live)?;
+    if owner.kind == "Pod" {
+        return Some(vec![live.clone()]);
+    }
+    let labels = live["spec"]["selector"]["matchLabels"].as_object()?;
     let pair = |(key, value): (&String, &Json)| Some(format!("{key}={}", value.as_str()?));
     let selector = labels.iter().filter_map(pair).collect::<Vec<_>>().join(",");
-    let owner = ObjectRef::of(workload)?;
-    let pods =
-        cluster.list("v1", "Pod", Some(owner.namespace_or_default()), &selector).await.ok()?;
-    let refused = || Condition::find(workload, "ReplicaFailure").map(|c| c.describe());
-    pods.iter().find_map(trouble_of).or_else(refused)
+    cluster.list("v1", "Pod", Some(owner.namespace_or_default()), &selector).await.ok()
+}
+
+async fn last_warning(cluster: &Cluster, live: &Json) -> Option<String> {
+    let object = ObjectRef::of(live)?;
+    let about = format!("involvedObject.uid={},type=Warning", live["metadata"]["uid"].as_str()?);
+    let namespace = Some(object.namespace_or_default());
+    let events = cluster.list_where("v1", "Event", namespace, "", &about).await.ok()?;
+    let time = |event: &'_ Json| {
+        ["lastTimestamp", "eventTime"].map(|field| event[field].as_str().map(str::to_owned))
+    };
+    Some(explained(format!("event on {object}"), events.iter().max_by_key(|event| time(event))?))
+}
+
+/// What keeps a terminating object in the cluster: its finalizers, or those of something in it.
+pub async fn blocker(cluster: &Cluster, live: &Json) -> String {
+    let held = match ObjectRef::of(live) {
+        Some(holder) => cluster.held_by(&holder).await.unwrap_or_default(),
+        None => Vec::new(),
+    };
+    let inside = held.iter().find_map(|object| {
+        Some(format!("waiting for {}, {}", ObjectRef::of(object)?, finalizers(object)?))
+    });
+    let reported = || {
+        ["NamespaceContentRemaining", "NamespaceFinalizersRemaining"]
+            .into_iter()
+            .filter_map(|kind| Condition::find(live, kind).filter(|found| found.is("True")))
+            .filter_map(|found| found.0["message"].as_str().map(str::to_owned))
+            .reduce(|all, message| format!("{all}; {message}"))
+    };
+    inside.or_else(|| finalizers(live)).or_else(reported).unwrap_or_else(|| "terminating".into())
+}
+
+fn finalizers(live: &Json) -> Option<String> {
+    let names: Vec<_> =
+        items(&live["metadata"]["finalizers"]).iter().filter_map(Json::as_str).collect();
+    (!names.is_empty()).then(|| format!("held by finalizer {}", names.join(", ")))
 }
 
 fn trouble_of(pod: &Json) -> Option<String> {

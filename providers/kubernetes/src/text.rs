@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 /// Hiding anything shorter would garble the message, and so give the secret away.
 const SHORTEST_SECRET: usize = 4;
+const MOST_LISTED: usize = 10;
 
 /// The sensitive strings in `value`, and its sensitive numbers as text: a PIN is a secret too.
 pub fn secrets_in(value: &Value) -> Vec<String> {
@@ -29,6 +30,14 @@ pub fn digest(json: &Json) -> String {
     let mut sorted = json.clone();
     sorted.sort_all_objects();
     hex::encode(Sha256::digest(sorted.to_string()))
+}
+
+/// The first few of `names`, and how many more there are.
+pub fn listed(names: &[String]) -> String {
+    match names.split_at_checked(MOST_LISTED) {
+        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
 }
 
 /// Whether `name` is an RFC 1123 label, as the names of namespaces are.

@@ -1,6 +1,6 @@
 //! Everything that can refuse a run before its first write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hullform_lang::config::Item;
@@ -153,13 +153,20 @@ impl Run<'_> {
     async fn check_providers(&self) -> Result<(), Diagnostics> {
         let work = self.plan.steps.iter().filter_map(|step| step.work.as_ref());
         let remote = work.filter(|work| !matches!(work.task, Task::Forget | Task::Verify));
-        let users: BTreeMap<_, _> = (remote.map(|work| &self.plan.changes[work.change]))
-            .map(|change| (&change.provider, &change.address.instance.block))
-            .collect();
-        let mut problems = Diagnostics::new();
-        for (provider, user) in users {
-            let span = self.project.config.block(user).map(|block| block.span);
-            problems.keep(self.prior_sessions.get(provider, span).await);
+        let changes: BTreeSet<_> = remote.map(|work| work.change).collect();
+        let (mut problems, mut failed) = (Diagnostics::new(), BTreeSet::new());
+        for change in changes.into_iter().map(|position| &self.plan.changes[position]) {
+            let instance = &change.address.instance;
+            let span = self.project.config.block(&instance.block).map(|block| block.span);
+            match self.prior_sessions.get(&change.provider, span).await {
+                Ok(session) => {
+                    let value = if change.after.is_null() { &change.before } else { &change.after };
+                    let ready = session.ready_for(instance.type_name(), value).await;
+                    problems.keep(ready.map_err(|error| error.or_at(span).about(instance)));
+                }
+                Err(unready) if failed.insert(&change.provider) => problems.extend(unready),
+                Err(_) => {}
+            }
         }
         problems.into_result(())
     }

@@ -13,7 +13,7 @@ use super::remote::Request;
 use super::{Event, Outcome, Run};
 use crate::objects::{encode_object, remarked};
 use crate::secrets::Secrets;
-use crate::site::Site;
+use crate::site::{Earlier, Site};
 
 impl Run<'_> {
     pub(super) async fn perform(&self, step: usize, work: &Work) -> Result<Outcome, Diagnostics> {
@@ -193,9 +193,10 @@ impl Run<'_> {
     ) -> Result<(Value, Planned), Diagnostics> {
         let config = site.ignoring_changes(&self.configuration(site, scope)?, prior);
         let _slot = self.slots.acquire().await;
-        let mut planned = site
-            .plan(session, &change.address.instance, prior, &config, Some(&change.private))
-            .await?;
+        let resume = self.state.borrow().checkpoint(&change.address).cloned();
+        let earlier = Earlier { reviewed: Some(&change.private), resume: resume.as_ref() };
+        let mut planned =
+            site.plan(session, &change.address.instance, prior, &config, earlier).await?;
         // Reviews do not run again, so an update that one of them asked for would be lost.
         planned.repair = planned.repair.or_else(|| change.reason.clone());
         stay_within(change, &planned).map_err(|error| site.locate(error, []))?;
@@ -273,7 +274,10 @@ impl Run<'_> {
         let request = Request {
             step,
             address,
-            operation: Operation::Delete { prior },
+            operation: Operation::Delete {
+                prior,
+                reviewed: &self.plan.changes[work.change].private,
+            },
             phase: None,
             identity: prior.identity.clone(),
             locks: session.delete_locks(address.instance.type_name(), prior).into_iter().collect(),

@@ -7,7 +7,9 @@ use hullform_lang::{Expr, Scope};
 use hullform_model::plan::Goal;
 use hullform_model::provider::{Object, Session};
 use hullform_model::store::Dependencies;
-use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, InstanceKey, ModulePath, Type};
+use hullform_model::{
+    Diagnostic, Diagnostics, InstanceAddress, InstanceKey, ModulePath, Type, Value,
+};
 
 use super::Planner;
 use super::refresh::Prior;
@@ -59,13 +61,15 @@ impl Planner<'_> {
         session: &dyn Session,
         address: &InstanceAddress,
         id: &str,
+        config: &Value,
     ) -> Result<(), Diagnostic> {
         let found = self
             .limited(session.import(address.type_name(), id))
             .await
             .map_err(|e| site.locate(e, []))?;
-        let object =
-            Object { value: remarked(&found.value, &found.value, &site.schema.block), ..found };
+        let proposed = site.schema.block.propose(config, Some(&found.value));
+        let found = session.fit_import(address.type_name(), found, &proposed);
+        let object = Object { value: remarked(&found.value, config, &site.schema.block), ..found };
         let standing = Standing {
             provider: site.provider.clone(),
             dependencies: Dependencies::default(),

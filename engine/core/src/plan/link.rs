@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hullform_model::InstanceAddress;
 use hullform_model::plan::Action;
-use hullform_model::provider::{Capability, Links, Need, Subject};
+use hullform_model::provider::{Aliases, Capability, Links, Need, Subject};
 use hullform_model::store::InferredEdge;
 
 use super::Draft;
@@ -19,17 +19,8 @@ pub(super) struct Edge {
 
 pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
     let address = |position: usize| &drafts[position].change.address.instance;
-    let aliases: HashMap<&str, &InstanceAddress> = all_links(drafts)
-        .flat_map(|((position, _), links)| {
-            links.aliases.iter().map(move |alias| (alias.as_str(), address(position)))
-        })
-        .collect();
-    let subject = |subject: &Subject| match subject {
-        Subject::Named(name) if let Some(address) = aliases.get(name.as_str()) => {
-            Subject::Instance((*address).clone())
-        }
-        other => other.clone(),
-    };
+    let aliases = Aliases::new(all_links(drafts).map(|((at, _), links)| (address(at), links)));
+    let subject = |subject: &Subject| aliases.resolve(subject);
     let canonical = |capability: &Capability| Capability {
         kind: capability.kind,
         subject: subject(&capability.subject),

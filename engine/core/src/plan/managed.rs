@@ -3,7 +3,7 @@
 use hullform_lang::Scope;
 use hullform_lang::config::Trigger;
 use hullform_model::plan::{Action, Change};
-use hullform_model::provider::{Note, NoteKind, Planned, Replacement};
+use hullform_model::provider::{Note, NoteKind, Object, Planned, Replacement};
 use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Path, Value,
 };
@@ -12,7 +12,7 @@ use super::refresh::unchecked;
 use super::walk::Expanded;
 use super::{Draft, Planner};
 use crate::objects::exposed;
-use crate::site::Site;
+use crate::site::{Earlier, Site};
 
 impl Planner<'_> {
     pub(super) async fn plan_managed(
@@ -27,16 +27,20 @@ impl Planner<'_> {
         let import_id =
             import_id.filter(|_| !self.priors.borrow().contains_key(&address.current()));
         if let Some(id) = import_id.filter(|_| !self.options.offline) {
-            self.import(site, &*session, address, id).await?;
+            self.import(site, &*session, address, id, &config).await?;
         }
         let prior = self.refresh(&address.current()).await?;
         let existing = prior.as_ref().and_then(|prior| prior.object.as_ref());
 
         let ignoring = site.ignoring_changes(&config, existing);
+        let earlier = Earlier { reviewed: None, resume: self.state.checkpoint(&address.current()) };
         let mut planned =
-            self.limited(site.plan(&*session, address, existing, &ignoring, None)).await?;
+            self.limited(site.plan(&*session, address, existing, &ignoring, earlier)).await?;
         let mut replace = std::mem::take(&mut planned.replace);
         replace.extend(self.forced_replacement(site, &scope, address)?);
+        if replace.is_empty() && existing.is_some_and(|object| self.loses_its_host(object)) {
+            replace.push(Replacement { path: None, reason: "its host is being replaced".into() });
+        }
         let action = match existing {
             Some(existing) => action(&existing.value, &planned, &replace),
             None if import_id.is_some() => {
@@ -49,7 +53,7 @@ impl Planner<'_> {
         if action == Action::Replace {
             refuse_if_protected(site, "replaced")?;
             let mut fresh =
-                self.limited(site.plan(&*session, address, None, &config, None)).await?;
+                self.limited(site.plan(&*session, address, None, &config, earlier)).await?;
             planned.notes.retain(|note| !fresh.notes.contains(note));
             fresh.notes.append(&mut planned.notes);
             if let Some(prior) = &prior {
@@ -76,6 +80,9 @@ impl Planner<'_> {
             ..
         } = planned;
         let prior_identity = existing.and_then(|existing| existing.identity.clone());
+        self.replaced
+            .borrow_mut()
+            .extend(prior_identity.clone().filter(|_| action == Action::Replace));
         let lasting = prior.as_ref().filter(|_| action != Action::Replace);
         let lasting_identity = lasting.and(prior_identity.clone());
         let opened = lasting.and_then(|prior| prior.opened.as_ref());
@@ -129,6 +136,11 @@ impl Planner<'_> {
         let Some(config) = site.configuration(&scope, &mut problems) else { return Err(problems) };
         self.report(problems);
         Ok((scope, config))
+    }
+
+    /// Its provider cannot tell, if a data source stands between it and the host.
+    fn loses_its_host(&self, object: &Object) -> bool {
+        object.target.as_ref().is_some_and(|target| self.replaced.borrow().contains(&target.host))
     }
 
     fn forced_replacement(

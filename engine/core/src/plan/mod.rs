@@ -159,6 +159,7 @@ async fn with_planner<T>(
         priors: RefCell::new(priors),
         desired: RefCell::default(),
         drafts: RefCell::default(),
+        replaced: RefCell::default(),
         passed_on: RefCell::default(),
         outputs: RefCell::default(),
         problems: RefCell::new(problems),
@@ -213,6 +214,8 @@ struct Planner<'a> {
     /// Every instance that the configuration asks for.
     desired: RefCell<HashSet<InstanceAddress>>,
     drafts: RefCell<BTreeMap<ObjectAddress, Draft>>,
+    /// The remote identities of the objects that are to be replaced.
+    replaced: RefCell<HashSet<String>>,
     /// The dependencies of blocks that leave no managed object to hold them.
     passed_on: RefCell<HashMap<BlockAddress, Rc<BTreeSet<Dependency>>>>,
     outputs: RefCell<BTreeMap<String, Value>>,

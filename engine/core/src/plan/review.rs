@@ -17,9 +17,11 @@ impl Planner<'_> {
             is_partial: !self.options.targets.is_empty(),
         };
         let providers = &self.project.config.providers;
-        let reviews = providers.iter().flat_map(|provider| provider.reviews());
+        let mut reviews: Vec<_> =
+            providers.iter().flat_map(|provider| provider.reviews()).collect();
+        reviews.sort_by_key(|review| !review.adds_facts());
         // A refresh changes nothing, so it has nothing to review.
-        for review in reviews.filter(|_| self.options.goal != Goal::Refresh) {
+        for review in reviews.iter().filter(|_| self.options.goal != Goal::Refresh) {
             review.review(&mut docket).await;
         }
         for (draft, proposal) in drafts.iter_mut().zip(docket.proposals) {

@@ -213,7 +213,7 @@ impl Session for Connected {
             Operation::Update { planned, prior, .. } => {
                 ("update", planned.value.clone().with("id", id_of(&prior.value)))
             }
-            Operation::Delete { prior } => ("delete", prior.value.clone()),
+            Operation::Delete { prior, .. } => ("delete", prior.value.clone()),
         };
         let value = value.with("token", Value::null(Type::String));
         let value =

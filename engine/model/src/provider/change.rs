@@ -16,6 +16,8 @@ pub struct PlanRequest<'a> {
     pub proposed: &'a Value,
     /// At apply, the [`Planned::private`] of the plan that was reviewed.
     pub reviewed: Option<&'a Json>,
+    /// The last checkpoint of an earlier run that began a step here and never finished it.
+    pub resume: Option<&'a Json>,
 }
 
 /// What an object will be. There is no change if `value` equals the prior one and nothing is
@@ -168,9 +170,20 @@ pub struct ApplyRequest<'a> {
 /// `config` is wholly known. `planned` comes from planning again with it.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation<'a> {
-    Create { config: &'a Value, planned: &'a Planned },
-    Update { prior: &'a Object, config: &'a Value, planned: &'a Planned },
-    Delete { prior: &'a Object },
+    Create {
+        config: &'a Value,
+        planned: &'a Planned,
+    },
+    Update {
+        prior: &'a Object,
+        config: &'a Value,
+        planned: &'a Planned,
+    },
+    /// `reviewed` is the change's private data, as the reviews left it.
+    Delete {
+        prior: &'a Object,
+        reviewed: &'a Json,
+    },
 }
 
 /// How a step ended.

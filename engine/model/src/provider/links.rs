@@ -4,6 +4,8 @@
 //! deletes in the reverse order. It does not know what a capability means, and a need that nothing
 //! in the plan provides is no error.
 
+use std::collections::HashMap;
+
 use crate::{InstanceAddress, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +44,34 @@ pub enum Subject {
     Named(String),
     /// Whatever this instance turns out to be called.
     Instance(InstanceAddress),
+}
+
+/// A fact for reviews: a workload whose token has this `subject` can sign in as `identity`.
+pub struct Federation {
+    pub identity: Subject,
+    pub subject: String,
+}
+
+/// Which instance each of a plan's [`Links::aliases`] means.
+pub struct Aliases(HashMap<String, InstanceAddress>);
+
+impl Aliases {
+    pub fn new<'a>(links: impl IntoIterator<Item = (&'a InstanceAddress, &'a Links)>) -> Self {
+        let named = links.into_iter().flat_map(|(address, links)| {
+            links.aliases.iter().map(move |alias| (alias.clone(), address.clone()))
+        });
+        Self(named.collect())
+    }
+
+    /// The same for all the names of one object.
+    pub fn resolve(&self, subject: &Subject) -> Subject {
+        match subject {
+            Subject::Named(name) if let Some(address) = self.0.get(name) => {
+                Subject::Instance(address.clone())
+            }
+            other => other.clone(),
+        }
+    }
 }
 
 impl Capability {

@@ -20,7 +20,7 @@ pub use change::{
     PlanRequest, Planned, Replacement, StepContext,
 };
 pub use clusters::{ManagedClusters, NodePool};
-pub use links::{Capability, Links, Need, Subject};
+pub use links::{Aliases, Capability, Federation, Links, Need, Subject};
 pub use registry::Providers;
 pub use review::{Docket, Facts, Proposal, Review};
 
@@ -87,6 +87,12 @@ pub trait Session: Send + Sync {
         Ok(())
     }
 
+    /// Like [`Self::ready`], for what one planned object demands, such as a program's version.
+    /// Called at apply before the first write of the run.
+    async fn ready_for(&self, _type_name: &str, _value: &Value) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
     /// The object as it is now. `None` means that it is *certainly* gone; what cannot be reached
     /// is an error. Where the server merely respells a value, the stored spelling is kept.
     async fn read(&self, type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic>;
@@ -115,6 +121,12 @@ pub trait Session: Send + Sync {
     async fn import(&self, type_name: &str, _id: &str) -> Result<Object, Diagnostic> {
         Err(Diagnostic::error("import is not supported")
             .detail(format!("`{type_name}` cannot be imported.")))
+    }
+
+    /// Respells an imported object as the configuration that is to manage it spells it, as far as
+    /// both mean the same. Any part of `proposed` may be unknown.
+    fn fit_import(&self, _type_name: &str, imported: Object, _proposed: &Value) -> Object {
+        imported
     }
 
     /// Reads a data source. `config` is wholly known.

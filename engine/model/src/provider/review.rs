@@ -14,6 +14,11 @@ use crate::{Diagnostics, InstanceAddress, Json};
 /// at apply: what a step must know of its outcome goes in [`Proposal::private`].
 #[async_trait]
 pub trait Review: Send + Sync {
+    /// Whether it adds facts that other reviews check. Such reviews run first.
+    fn adds_facts(&self) -> bool {
+        false
+    }
+
     async fn review(&self, docket: &mut Docket);
 }
 

@@ -1,7 +1,7 @@
 //! A federated credential names its identity by either of two arguments.
 
 use async_trait::async_trait;
-use hullform_model::provider::{Capability, PlanRequest, Planned};
+use hullform_model::provider::{Capability, Federation, PlanRequest, Planned, Subject};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 
 use super::{Quirks, exactly_one, invalid, provide};
@@ -36,6 +36,11 @@ impl Quirks for FederatedCredential {
             planned.value = both.with(PARENT, identity.clone());
         }
         provide(planned, Capability::FEDERATED_CREDENTIAL, identity);
+        if let Some((identity, subject)) =
+            Subject::of(identity).zip(request.config.get("subject").as_str())
+        {
+            planned.facts.add(Federation { identity, subject: subject.to_owned() });
+        }
         Ok(())
     }
 

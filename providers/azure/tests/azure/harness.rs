@@ -197,7 +197,9 @@ impl Harness {
         let block = self.block(ty);
         let proposed = &block.propose(config, prior.map(|prior| &prior.value));
         let address = &address(ty);
-        self.session.plan(PlanRequest { address, prior, config, proposed, reviewed: None }).await
+        self.session
+            .plan(PlanRequest { address, prior, config, proposed, reviewed: None, resume: None })
+            .await
     }
 
     pub(crate) async fn create(&self, ty: &str, config: &Value, resume: Option<&Json>) -> Applied {
@@ -211,7 +213,13 @@ impl Harness {
     }
 
     pub(crate) async fn delete(&self, ty: &str, prior: &Object) -> Applied {
-        self.apply(ty, Operation::Delete { prior }, None, None).await
+        self.apply(
+            ty,
+            Operation::Delete { prior, reviewed: &hullform_model::Json::Null },
+            None,
+            None,
+        )
+        .await
     }
 
     pub(crate) async fn apply(

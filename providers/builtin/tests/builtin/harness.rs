@@ -50,8 +50,14 @@ impl Subject {
     ) -> Result<Planned, Diagnostics> {
         let config = &self.config(written);
         let proposed = &self.block.propose(config, prior.map(|prior| &prior.value));
-        let request =
-            PlanRequest { address: &self.address, prior, config, proposed, reviewed: None };
+        let request = PlanRequest {
+            address: &self.address,
+            prior,
+            config,
+            proposed,
+            reviewed: None,
+            resume: None,
+        };
         self.session.plan(request).await
     }
 

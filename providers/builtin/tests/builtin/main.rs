@@ -166,6 +166,6 @@ async fn time_sleep_waits_on_create_and_destroy() {
     let config = json!({"create_duration": "1.5m", "destroy_duration": "1h"});
     let prior = &subject.write(None, &config).await;
     assert_eq!(start.elapsed(), Duration::from_secs(90));
-    subject.apply(Operation::Delete { prior }).await;
+    subject.apply(Operation::Delete { prior, reviewed: &hullform_model::Json::Null }).await;
     assert_eq!(start.elapsed(), Duration::from_secs(3690));
 }

@@ -1,5 +1,6 @@
 //! Finding a chart: on disk, in the mirror, among the substitutes, in the cache, on the network.
 
+mod access;
 mod download;
 mod package;
 mod source;
@@ -15,6 +16,7 @@ use hullform_model::Diagnostic;
 use hullform_model::host::Host;
 use serde_json::json;
 
+pub(crate) use self::access::{Access, Registry};
 pub(crate) use self::package::{Chart, Metadata};
 pub(crate) use self::source::Source;
 pub(crate) use self::version::parse_version;
@@ -27,6 +29,7 @@ pub(crate) struct Charts<'a> {
     pub(crate) options: &'a HelmOptions,
     pub(crate) program: &'a Program,
     pub(crate) offline: bool,
+    pub(crate) access: Access<'a>,
 }
 
 impl Charts<'_> {

@@ -75,6 +75,7 @@ impl Setup {
             options: &self.options,
             program: &program,
             offline: self.offline,
+            access: Access::default(),
         };
         charts.find(&Source::parse(Some(repository), chart)?, version).await
     }

@@ -22,7 +22,7 @@ pub(super) async fn install(
             continue;
         }
         context.progress(&format!("installing {crd}"));
-        while let Err(error) = cluster.create(&crd, manifest).await {
+        while let Err(error) = cluster.create(&crd, manifest, hullform_kubernetes::MANAGER).await {
             if error.has_code(409) {
                 break;
             }

@@ -23,7 +23,7 @@ use serde_json::json;
 use self::schema::Release;
 pub(crate) use self::schema::{block, validate};
 use crate::HelmOptions;
-use crate::chart::Charts;
+use crate::chart::{Access, Charts};
 use crate::program::Program;
 use crate::record::{Fingerprint, Record};
 use crate::rendering::is_kept;
@@ -75,7 +75,13 @@ impl Memo {
 impl Releases {
     fn charts(&self) -> Charts<'_> {
         let offline = self.connector.is_offline();
-        Charts { host: &self.host, options: &self.options, program: &self.program, offline }
+        Charts {
+            host: &self.host,
+            options: &self.options,
+            program: &self.program,
+            offline,
+            access: Access::default(),
+        }
     }
 
     /// An uninstall leaves behind the `crds`, and what the chart asks helm to keep.

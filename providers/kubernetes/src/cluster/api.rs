@@ -29,8 +29,8 @@ pub(crate) struct Api {
 #[derive(Clone)]
 pub(super) struct Endpoint {
     root: String,
-    plural: String,
-    namespaced: bool,
+    pub(super) plural: String,
+    pub(super) namespaced: bool,
 }
 
 impl Api {
@@ -71,6 +71,11 @@ impl Api {
         }
     }
 
+    /// The kinds of one version of a group. Null, if it is not served.
+    pub(super) async fn listing(&self, api_version: &str) -> Result<Json, ApiError> {
+        Ok(self.get(&root_of(api_version)?).await?.unwrap_or_default())
+    }
+
     /// The endpoint of exactly this version.
     pub(super) async fn endpoint(
         &self,
@@ -81,13 +86,7 @@ impl Api {
         // Held over the request, so that many objects of one kind ask once.
         let mut discovered = self.discovered.lock().await;
         if !discovered.contains_key(&key) {
-            let root = match api_version.split_once('/') {
-                Some((group, version)) => {
-                    format!("/apis/{}/{}", segment(group)?, segment(version)?)
-                }
-                None => format!("/api/{}", segment(api_version)?),
-            };
-            let listing = self.get(&root).await?.unwrap_or_default();
+            let (root, listing) = (root_of(api_version)?, self.listing(api_version).await?);
             discovered.extend(items(&listing["resources"]).iter().filter_map(|resource| {
                 let plural = resource["name"].as_str().filter(|name| !name.contains('/'))?;
                 let endpoint = Endpoint {
@@ -136,6 +135,13 @@ impl Endpoint {
         let collection = self.collection(Some(object.namespace_or_default()))?;
         Ok(format!("{collection}/{}", segment(&object.name)?))
     }
+}
+
+fn root_of(api_version: &str) -> Result<String, ApiError> {
+    Ok(match api_version.split_once('/') {
+        Some((group, version)) => format!("/apis/{}/{}", segment(group)?, segment(version)?),
+        None => format!("/api/{}", segment(api_version)?),
+    })
 }
 
 pub(super) fn escape(text: &str) -> String {

@@ -1,21 +1,27 @@
 //! One connected cluster. Objects are plain JSON, whatever their kind.
 
 mod api;
+mod catalog;
 mod error;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::Method;
 use hullform_model::provider::{ManagedClusters, NodePool, Target};
 use hullform_model::{Diagnostic, Json, Value};
 use serde_json::json;
+use tokio::sync::OnceCell;
 
 use self::api::{Api, Endpoint, escape};
+pub use self::catalog::ServedKind;
 pub use self::error::ApiError;
-use crate::ObjectRef;
+use crate::{ObjectRef, Poll};
 
 /// The field manager of everything that is written, unless the user names another.
-pub(crate) const MANAGER: &str = "hullform";
+pub const MANAGER: &str = "hullform";
+/// For how long an edit is tried again while others keep writing to the object.
+const EDIT_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Cluster {
     api: Api,
@@ -23,6 +29,7 @@ pub struct Cluster {
     kubeconfig: String,
     /// Only for a managed cluster.
     cloud: Option<Cloud>,
+    kinds: OnceCell<Vec<ServedKind>>,
 }
 
 /// The cloud that manages clusters, and the configuration to ask it with.
@@ -33,14 +40,15 @@ pub(crate) struct Cloud {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ApplyOptions<'a> {
-    pub(crate) manager: &'a str,
-    pub(crate) force: bool,
-    pub(crate) dry_run: bool,
+pub struct ApplyOptions<'a> {
+    pub manager: &'a str,
+    pub force: bool,
+    pub dry_run: bool,
 }
 
 impl Cluster {
-    /// Makes first contact, to learn which incarnation of `host` answers.
+    /// Makes first contact, to learn which incarnation of `host` answers. That stays empty for an
+    /// identity that may not read the kube-system namespace.
     pub(crate) async fn open(
         client: kube::Client,
         kubeconfig: String,
@@ -48,12 +56,33 @@ impl Cluster {
         cloud: Option<Cloud>,
     ) -> Result<Self, ApiError> {
         let api = Api::new(client);
-        let system = api.get("/api/v1/namespaces/kube-system").await?.unwrap_or_default();
-        let incarnation =
-            system["metadata"]["uid"].as_str().map(str::to_owned).ok_or_else(|| {
-                ApiError::Unreachable("the server has no kube-system namespace".to_owned())
-            })?;
-        Ok(Self { api, target: Target { host, incarnation }, kubeconfig, cloud })
+        let incarnation = match api.get("/api/v1/namespaces/kube-system").await {
+            Err(error) if error.has_code(403) => String::new(),
+            system => {
+                let system = system?.unwrap_or_default();
+                system["metadata"]["uid"].as_str().map(str::to_owned).ok_or_else(|| {
+                    ApiError::Unreachable("the server has no kube-system namespace".to_owned())
+                })?
+            }
+        };
+        let target = Target { host, incarnation };
+        Ok(Self { api, target, kubeconfig, cloud, kinds: OnceCell::new() })
+    }
+
+    /// Whether this is the cluster of `target`. Where an incarnation is unknown, the host decides.
+    pub fn is(&self, target: &Target) -> bool {
+        match (self.target.incarnation.as_str(), target.incarnation.as_str()) {
+            ("", _) | (_, "") => self.target.host == target.host,
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
+    /// What to record of an object here that had the `earlier` target, so that no incarnation is
+    /// forgotten only because this identity cannot see it.
+    pub fn target_after(&self, earlier: Option<&Target>) -> Target {
+        let earlier =
+            earlier.filter(|earlier| self.target.incarnation.is_empty() && self.is(earlier));
+        earlier.unwrap_or(&self.target).clone()
     }
 
     pub fn target(&self) -> &Target {
@@ -95,32 +124,88 @@ impl Cluster {
         namespace: Option<&str>,
         selector: &str,
     ) -> Result<Vec<Json>, ApiError> {
+        self.list_where(api_version, kind, namespace, selector, "").await
+    }
+
+    /// Like [`Self::list`], with a field selector too. Each object says what kind it is.
+    pub async fn list_where(
+        &self,
+        api_version: &str,
+        kind: &str,
+        namespace: Option<&str>,
+        labels: &str,
+        fields: &str,
+    ) -> Result<Vec<Json>, ApiError> {
         let Some(endpoint) = self.api.any_endpoint(api_version, kind).await? else {
             return Ok(Vec::new());
         };
-        let path =
-            format!("{}?labelSelector={}", endpoint.collection(namespace)?, escape(selector));
+        let (path, labels, fields) =
+            (endpoint.collection(namespace)?, escape(labels), escape(fields));
+        let path = format!("{path}?labelSelector={labels}&fieldSelector={fields}");
         let mut list = self.api.get(&path).await?.unwrap_or_default();
-        match list.get_mut("items").map(Json::take) {
-            Some(Json::Array(items)) => Ok(items),
-            _ => Ok(Vec::new()),
+        let Some(Json::Array(mut items)) = list.get_mut("items").map(Json::take) else {
+            return Ok(Vec::new());
+        };
+        for item in items.iter_mut().filter_map(Json::as_object_mut) {
+            item.insert("apiVersion".to_owned(), list["apiVersion"].clone());
+            item.insert("kind".to_owned(), kind.into());
         }
+        Ok(items)
     }
 
     /// Fails with 409 if the object exists.
-    pub async fn create(&self, object: &ObjectRef, body: &Json) -> Result<Json, ApiError> {
+    pub async fn create(
+        &self,
+        object: &ObjectRef,
+        body: &Json,
+        manager: &str,
+    ) -> Result<Json, ApiError> {
         let path = self.served(object).await?.collection(Some(object.namespace_or_default()))?;
-        self.api.send(Method::POST, &format!("{path}?fieldManager={MANAGER}"), Some(body)).await
+        self.api
+            .send(Method::POST, &format!("{path}?fieldManager={}", escape(manager)), Some(body))
+            .await
     }
 
     /// Fails with 409 if the object has changed since `body` was read.
-    pub async fn replace(&self, object: &ObjectRef, body: &Json) -> Result<Json, ApiError> {
+    pub async fn replace(
+        &self,
+        object: &ObjectRef,
+        body: &Json,
+        manager: &str,
+    ) -> Result<Json, ApiError> {
         let path = self.served(object).await?.object(object)?;
-        self.api.send(Method::PUT, &format!("{path}?fieldManager={MANAGER}"), Some(body)).await
+        self.api
+            .send(Method::PUT, &format!("{path}?fieldManager={}", escape(manager)), Some(body))
+            .await
+    }
+
+    /// Reads an object, changes it, and writes it back if it differs. `None` if there is none.
+    pub async fn edit(
+        &self,
+        object: &ObjectRef,
+        manager: &str,
+        change: impl Fn(&mut Json),
+    ) -> Result<Option<Json>, ApiError> {
+        let poll = Poll::new(EDIT_PATIENCE);
+        loop {
+            let Some(live) = self.get(object).await? else { return Ok(None) };
+            let mut edited = live.clone();
+            change(&mut edited);
+            if edited == live {
+                return Ok(Some(live));
+            }
+            // It may have been read in another version than the one that was asked for.
+            let object = ObjectRef::of(&live).unwrap_or_else(|| object.clone());
+            match self.replace(&object, &edited, manager).await {
+                Err(error)
+                    if (error.has_code(409) || error.is_transient()) && poll.again().await => {}
+                written => return written.map(Some),
+            }
+        }
     }
 
     /// Server-side apply.
-    pub(crate) async fn apply(
+    pub async fn apply(
         &self,
         object: &ObjectRef,
         body: &Json,

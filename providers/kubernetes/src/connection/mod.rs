@@ -114,7 +114,7 @@ impl Connector {
     /// The cluster that holds `object`. `None` if that is certainly gone, and the object with it.
     pub async fn holder(&self, object: &Object) -> Result<Option<Arc<Cluster>>, Diagnostic> {
         let Some(target) = &object.target else { return self.configured().await };
-        let is_it = |cluster: &Arc<Cluster>| cluster.target().incarnation == target.incarnation;
+        let is_it = |cluster: &Arc<Cluster>| cluster.is(target);
         if !target.host.contains("://") {
             return Ok(self.managed(&target.host).await?.filter(is_it));
         }
@@ -145,7 +145,7 @@ impl Connector {
         }
         // One cluster has many names: its ID, and each address of its API server.
         match self.for_plan().await {
-            Ok(cluster) if cluster.target().incarnation == target.incarnation => None,
+            Ok(cluster) if cluster.is(target) => None,
             Err(_) if settings.managed_id().is_none() || target.host.contains("://") => None,
             _ => because("the provider now names another cluster"),
         }

@@ -1,12 +1,11 @@
 //! Deleting an object, and waiting until nothing of it is left.
 
+use hullform_model::Diagnostic;
 use hullform_model::provider::{Object, StepContext};
-use hullform_model::{Diagnostic, Json};
 
 use super::step::Step;
 use super::{Lifecycle, is_terminating};
-use crate::field::items;
-use crate::readiness::Condition;
+use crate::readiness::blocker;
 
 const TIMED_OUT: &str = "not deleted in time";
 
@@ -31,7 +30,7 @@ impl Lifecycle<'_> {
             match cluster.get(&object).await {
                 // One that is not terminating was made afresh by someone else, and is theirs.
                 Ok(Some(live)) if is_terminating(&live) => {
-                    step.wait(TIMED_OUT, &blocker(&live)).await?
+                    step.wait(TIMED_OUT, &blocker(&cluster, &live).await).await?
                 }
                 Ok(_) => break,
                 Err(error) if error.is_transient() => {
@@ -49,17 +48,4 @@ impl Lifecycle<'_> {
                 .await?;
         }
     }
-}
-
-/// What keeps a terminating object in the cluster.
-fn blocker(live: &Json) -> String {
-    let finalizers = items(&live["metadata"]["finalizers"]).iter().filter_map(Json::as_str);
-    let finalizers: Vec<_> = finalizers.collect();
-    if !finalizers.is_empty() {
-        return format!("held by finalizer {}", finalizers.join(", "));
-    }
-    ["NamespaceFinalizersRemaining", "NamespaceContentRemaining"]
-        .into_iter()
-        .find_map(|kind| Condition::find(live, kind).filter(|condition| condition.is("True")))
-        .map_or_else(|| "terminating".to_owned(), |condition| condition.describe())
 }

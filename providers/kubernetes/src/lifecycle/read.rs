@@ -4,7 +4,7 @@ use hullform_model::Diagnostic;
 use hullform_model::provider::Object;
 
 use super::{Lifecycle, Memo, is_terminating};
-use crate::projection::project;
+use crate::compare::project;
 use crate::readiness::Readiness;
 use crate::text::digest;
 
@@ -23,7 +23,7 @@ impl Lifecycle<'_> {
         memo.unready &= self.readiness(&value, &object, &live) != Readiness::Ready;
 
         let declared = self.ty.manifest(&value).to_json();
-        let seen = project(&declared, &live);
+        let seen = project(&declared, &live, None);
         let value = if seen == declared || memo.accepted == Some(digest(&seen)) {
             self.ty.refreshed(value, &live)
         } else {

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::provider::{Applied, ApplyRequest, Operation, StepContext};
 use hullform_model::{Diagnostic, Json, Value};
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::step::Step;
 use super::{Lifecycle, Memo, is_terminating, written_timeout};
 use crate::cluster::{ApplyOptions, MANAGER};
+use crate::compare::{project, with_string_data_encoded};
 use crate::field::items;
-use crate::projection::project;
 use crate::readiness::{self, Readiness};
 use crate::text::{already_exists, digest, scrub, secrets_in};
 use crate::{ApiError, Cluster, ObjectRef, Poll, ResourceType};
@@ -90,22 +89,6 @@ impl Submission {
     }
 }
 
-/// Applying `stringData` owns nothing in `data`, so a key that is dropped would stay for ever.
-fn with_string_data_encoded(mut manifest: Json) -> Json {
-    let is_text = |entries: &Map<String, Json>| entries.values().all(Json::is_string);
-    let is_well_formed = manifest["kind"] == "Secret"
-        && manifest["stringData"].as_object().is_some_and(is_text)
-        && (manifest["data"].is_null() || manifest["data"].is_object());
-    let fields = manifest.as_object_mut().filter(|_| is_well_formed);
-    if let Some(Json::Object(plain)) = fields.and_then(|fields| fields.remove("stringData")) {
-        for (key, text) in plain {
-            manifest["data"][key] =
-                BASE64_STANDARD.encode(text.as_str().unwrap_or_default()).into();
-        }
-    }
-    manifest
-}
-
 /// A null argument is an unwritten one, whereas the server reads null as "remove".
 fn without_nulls(json: Json) -> Json {
     match json {
@@ -141,7 +124,7 @@ impl Lifecycle<'_> {
             context.checkpoint(Json::Null).await?;
         }
         let mut live = delivered?;
-        let accepted = Some(digest(&project(&submission.manifest.to_json(), &live)));
+        let accepted = Some(digest(&project(&submission.manifest.to_json(), &live, None)));
 
         let outcome = self.await_ready(step, value, &mut live).await;
         let memo = Memo { accepted, unready: outcome.is_err(), ..Memo::default() };

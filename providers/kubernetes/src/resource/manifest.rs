@@ -5,8 +5,8 @@ use hullform_model::{Diagnostic, Diagnostics, Json, Path, PathStep, Type, Value}
 use serde_json::json;
 
 use super::{ResourceType, wait};
+use crate::compare::project;
 use crate::field_path;
-use crate::projection::project;
 use crate::readiness::Readiness;
 
 pub(super) struct Manifest;
@@ -43,7 +43,7 @@ impl ResourceType for Manifest {
     /// `object` leaves out what controllers keep rewriting: the status, and most metadata.
     fn with_live(&self, value: Value, live: &Json) -> Value {
         let declared = json!({"metadata": value.get("manifest").get("metadata").to_json()});
-        let metadata = Value::from_json(&project(&declared, live)["metadata"])
+        let metadata = Value::from_json(&project(&declared, live, None)["metadata"])
             .with("uid", Value::from_json(&live["metadata"]["uid"]));
         let fields = live.as_object().into_iter().flatten().filter(|(name, _)| *name != "status");
         let object =

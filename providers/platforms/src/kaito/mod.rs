@@ -60,6 +60,7 @@ mod tests {
         let mut workspace = Footprint::default();
         let manifest = json!({"apiVersion": "kaito.sh/v1beta1", "kind": "Workspace", "metadata": {"name": "a"}});
         workspace.add(&manifest, "default", &platforms);
+        workspace.needs.retain(|need| !matches!(need, Facility::Webhook(_)));
 
         let values = json!({"workloadIdentity": {"clientId": "abc"}});
         let kaito = platforms.chart("workspace", &values).unwrap();

@@ -1,10 +1,10 @@
-//! YAML, read as helm reads it.
+//! YAML, read as helm and kubectl read it.
 
 use serde::de::DeserializeOwned;
 use serde_saphyr::DuplicateKeyPolicy;
 
 /// An error says where the mistake is, and quotes nothing: the text may hold secrets.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let options = serde_saphyr::options! {
         // A repository's index can be larger than the default allows.
         budget: None,
@@ -16,4 +16,11 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         Some(at) => format!("the YAML is invalid at line {}, column {}", at.line(), at.column()),
         None => "the YAML is invalid".to_owned(),
     })
+}
+
+/// Splits before each `---` line, which YAML allows nowhere inside a document.
+pub fn documents(text: &str) -> impl Iterator<Item = &str> {
+    let is_marker = |at: &usize| text[at + 4..].chars().next().is_none_or(char::is_whitespace);
+    let ends = text.match_indices("\n---").map(|(at, _)| at).filter(is_marker).map(|at| at + 1);
+    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }

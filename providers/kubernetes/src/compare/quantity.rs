@@ -1,6 +1,8 @@
-//! Resource quantities, which the API server respells: `0.5` comes back as `500m`.
+//! Quantities and durations, which servers respell: `0.5` comes back as `500m`.
 
 use hullform_model::{Json, Number};
+
+use crate::parse_duration;
 
 const SUFFIXES: [(&str, &str); 15] = [
     ("Ki", "1024"),
@@ -21,11 +23,26 @@ const SUFFIXES: [(&str, &str); 15] = [
 ];
 
 /// Whether the value of a field of this name, or each value in it, is a quantity.
-pub(crate) fn holds_quantities(field: &str) -> bool {
-    matches!(field, "limits" | "requests" | "hard" | "capacity" | "overhead" | "sizeLimit")
+pub(super) fn holds_quantities(field: &str) -> bool {
+    matches!(
+        field,
+        "limits"
+            | "requests"
+            | "hard"
+            | "capacity"
+            | "overhead"
+            | "sizeLimit"
+            | "divisor"
+            | "averageValue"
+    )
 }
 
-pub(crate) fn same_quantity(a: &Json, b: &Json) -> bool {
+pub(super) fn same_duration(a: &Json, b: &Json) -> bool {
+    let parse = |json: &Json| parse_duration(json.as_str()?);
+    parse(a).is_some_and(|a| Some(a) == parse(b))
+}
+
+pub(super) fn same_quantity(a: &Json, b: &Json) -> bool {
     parse(a).is_some_and(|a| Some(a) == parse(b))
 }
 

@@ -1,0 +1,3 @@
+//! Checks over a whole plan.
+
+pub(crate) mod loss;
