@@ -29,6 +29,7 @@ mod tests;
 
 pub use charts::{Charts, stand_in_chart};
 pub use conditions::{Conditions, Inventory};
+pub use control_plane::bare::BareApiServer;
 pub use daemon::serve;
 pub use error::Error;
 pub use handle::Sandbox;

@@ -5,7 +5,7 @@ use hullform_model::diagnostic::nearest;
 
 use crate::history::History;
 use crate::node::{Data, Node};
-use crate::schema::{Schema, Size};
+use crate::schema::{Kind, Schema, Size};
 use crate::verdict::{Fault, Findings, Gap, Place};
 use crate::{formats, metadata};
 
@@ -52,8 +52,15 @@ pub(crate) fn check(
             }
             for (name, field) in fields {
                 let Some(inner) = schema.field(name) else { continue };
-                let history = history.field(name, field, inner);
-                check(field, inner, history, &at.field(node, schema, name), found);
+                let at = at.field(node, schema, name);
+                if matches!(field.data, Data::Null) && !inner.nullable && inner.kind != Kind::Any {
+                    found.malformed(
+                        &at,
+                        "cannot be emptied by an apply: leave it out, or keep one entry",
+                    );
+                } else {
+                    check(field, inner, history.field(name, field, inner), &at, found);
+                }
             }
         }
         Data::Null | Data::Unknown { .. } | Data::Bool(_) => {}

@@ -5,6 +5,9 @@ use crate::schema::Schema;
 
 /// Drops the fields that the schema does not declare, and fills in its defaults.
 pub(crate) fn normalize(node: &mut Node, schema: &Schema) {
+    if let (Data::Null, false, Some(default)) = (&node.data, schema.nullable, &schema.default) {
+        *node = default.clone();
+    }
     match &mut node.data {
         Data::Object(fields) => {
             for (name, property) in &schema.properties {
@@ -20,11 +23,6 @@ pub(crate) fn normalize(node: &mut Node, schema: &Schema) {
         Data::List(items) => {
             let Some(schema) = &schema.items else { return };
             for item in items {
-                if let (Data::Null, false, Some(default)) =
-                    (&item.data, schema.nullable, &schema.default)
-                {
-                    *item = default.clone();
-                }
                 normalize(item, schema);
             }
         }

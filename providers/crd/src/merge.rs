@@ -83,7 +83,12 @@ pub(crate) fn keep_undeclared(applied: &mut Node, live: &Node, schema: &Schema, 
                 }
             }
         }
-        _ => {}
+        _ => return,
+    }
+    // The server leaves null where an apply takes away the last field or item.
+    let is_empty = |node: &Node| node.items().is_empty() && node.fields().next().is_none();
+    if is_empty(applied) && !is_empty(live) {
+        applied.data = Data::Null;
     }
 }
 

@@ -23,8 +23,9 @@ pub(crate) fn add_standard_fields(resource: &mut Schema) {
     let metadata = resource.properties.entry("metadata".to_owned()).or_default();
     metadata.kind = Kind::Object;
     metadata.preserves_unknown = false;
+    metadata.nullable = true;
     for (name, standard) in Schema::parse(&object_meta()).properties {
-        metadata.properties.entry(name).or_insert(standard);
+        metadata.properties.entry(name).or_insert(standard).nullable = true;
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct Node {
 
 #[derive(Clone)]
 pub(crate) enum Data {
-    /// Only ever an item of a list: a null field is an absent one.
+    /// An item of a list, or a field that a merge emptied. A manifest's null field is absent.
     Null,
     Unknown {
         maybe_null: bool,

@@ -42,6 +42,8 @@ fn check_fields(node: &mut Node, schema: &Schema, at: &Place, found: &mut Findin
         match schema.field(key) {
             Some(schema) => check(field, schema, at, found),
             None if schema.preserves_unknown => {}
+            // The server drops these without a word.
+            None if schema.properties.is_empty() => {}
             None if field.may_be_absent() => found.skip(at, Gap::UnknownValue),
             None => {
                 let suggestion = nearest(key, schema.properties.keys()).map(String::as_str);

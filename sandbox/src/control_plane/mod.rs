@@ -1,6 +1,7 @@
 //! A real Kubernetes control plane in one folder.
 
 pub(crate) mod api;
+pub(crate) mod bare;
 mod credentials;
 pub(crate) mod egress;
 mod servers;

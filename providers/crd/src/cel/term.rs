@@ -52,7 +52,8 @@ impl Term {
                 let field = |(name, node): (&String, &Node)| {
                     (name.clone(), Self::of(node, schema.and_then(|schema| schema.field(name))))
                 };
-                Self::Map(Rc::new(fields.iter().map(field).collect()))
+                let present = fields.iter().filter(|(_, node)| !matches!(node.data, Data::Null));
+                Self::Map(Rc::new(present.map(field).collect()))
             }
         }
     }
