@@ -96,12 +96,33 @@ fn check_number(node: &Node, number: f64, schema: &Schema, at: &Place, found: &m
         refuse(if bound.exclusive { "less than" } else { "at most" }, bound.limit);
     }
     if let Some(factor) = schema.multiple_of {
-        // Decimal fractions are inexact, so the server allows for rounding too.
-        let times = number / factor;
-        let tolerance = if factor.fract() == 0.0 { 0.0 } else { 1e-9 * times.abs() };
-        if (times - times.round()).abs() > tolerance {
-            refuse("a multiple of", factor);
+        match node.data {
+            Data::Integer(_) if factor < 1.0 => found.invalid(
+                at,
+                format!("must not be a whole number, which the server cannot divide by {factor}"),
+            ),
+            Data::Integer(whole) if whole % factor as i64 == 0 => {}
+            Data::Float(_) if is_nearly_multiple(number, factor) => {}
+            _ => refuse("a multiple of", factor),
         }
+    }
+}
+
+/// Like the server, this forgives a quotient that is rounded up, and not one that is rounded down.
+fn is_nearly_multiple(number: f64, factor: f64) -> bool {
+    let times = if factor < 1.0 { factor.recip() * number } else { number / factor };
+    times.fract() == 0.0 || times >= 1.0 && times.fract() < 2e-9 * times
+}
+
+/// A field that the scale subresource reads, at a path such as `.spec.replicas`.
+pub(crate) fn check_replicas(object: &Node, path: &str, found: &mut Findings) {
+    let names = || path.split('.').skip(1);
+    if let Some(node) = names().try_fold(object, Node::get)
+        && let Data::Integer(count) = node.data
+        && !(0..=i32::MAX.into()).contains(&count)
+    {
+        let at = names().fold(Place::default(), |at, name| at.named(name));
+        found.invalid(&at, format!("must be from 0 to {}{}", i32::MAX, node.instead()));
     }
 }
 

@@ -29,6 +29,7 @@ struct Version {
     served: bool,
     /// Status is a subresource, so an apply cannot write it.
     separate_status: bool,
+    replica_paths: Vec<String>,
     schema: OnceLock<Schema>,
 }
 
@@ -48,6 +49,12 @@ impl Definition {
                 name: json["name"].as_str()?.to_owned(),
                 served: json["served"] == true,
                 separate_status: json["subresources"]["status"].is_object(),
+                replica_paths: ["specReplicasPath", "statusReplicasPath"]
+                    .iter()
+                    .filter_map(|name| {
+                        Some(json["subresources"]["scale"][name].as_str()?.to_owned())
+                    })
+                    .collect(),
                 schema: OnceLock::new(),
             })
         };
@@ -134,6 +141,9 @@ impl Definition {
             let history = History::of(&object, old.as_ref(), schema);
             metadata::check_root(&object, self.spec["scope"] == "Namespaced", &mut found);
             constraints::check(&object, schema, history, &root, &mut found);
+            for path in &version.replica_paths {
+                constraints::check_replicas(&object, path, &mut found);
+            }
             if !found.blocks_rules {
                 rules::check(&object, schema, history, &root, &mut found);
             }

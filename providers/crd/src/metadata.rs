@@ -23,6 +23,7 @@ pub(crate) fn add_standard_fields(resource: &mut Schema) {
     let metadata = resource.properties.entry("metadata".to_owned()).or_default();
     metadata.kind = Kind::Object;
     metadata.preserves_unknown = false;
+    metadata.inside_free_form = false;
     metadata.nullable = true;
     for (name, standard) in Schema::parse(&object_meta()).properties {
         metadata.properties.entry(name).or_insert(standard).nullable = true;

@@ -52,6 +52,8 @@ pub(crate) struct Schema {
     pub(crate) additional: Option<Box<Schema>>,
     pub(crate) items: Option<Box<Schema>>,
     pub(crate) preserves_unknown: bool,
+    /// Something around it preserves unknown fields.
+    pub(crate) inside_free_form: bool,
     /// A whole Kubernetes object inside another.
     pub(crate) embedded: bool,
     pub(crate) atomic_map: bool,
@@ -111,6 +113,7 @@ impl Schema {
             items: child("items"),
             preserves_unknown: flag("x-kubernetes-preserve-unknown-fields")
                 || flag("additionalProperties"),
+            inside_free_form: false,
             embedded: flag("x-kubernetes-embedded-resource"),
             atomic_map: json["x-kubernetes-map-type"] == "atomic",
             list_type: match json["x-kubernetes-list-type"].as_str() {
@@ -134,11 +137,22 @@ impl Schema {
             not: child("not"),
             rules: list("x-kubernetes-validations").filter_map(Rule::parse).collect(),
         };
+        if schema.preserves_unknown {
+            schema.mark_descendants();
+        }
         if schema.embedded {
             metadata::add_standard_fields(&mut schema);
             schema.required.extend(["apiVersion", "kind"].map(str::to_owned));
         }
         schema
+    }
+
+    fn mark_descendants(&mut self) {
+        let repeated = self.items.iter_mut().chain(&mut self.additional).map(Box::as_mut);
+        for child in self.properties.values_mut().chain(repeated) {
+            child.inside_free_form = true;
+            child.mark_descendants();
+        }
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&Self> {

@@ -11,7 +11,7 @@ use crate::verdict::{Fault, Findings, Gap, Place};
 
 /// Also takes out what it refuses, so that later stages do not report it again.
 pub(crate) fn check(node: &mut Node, schema: &Schema, at: &Place, found: &mut Findings) {
-    if !fits(schema.kind, &node.data) {
+    if !fits(schema, &node.data) {
         found.malformed(at, schema.kind.mismatch(node));
         node.data = Data::Unknown { maybe_null: false };
         return;
@@ -24,13 +24,15 @@ pub(crate) fn check(node: &mut Node, schema: &Schema, at: &Place, found: &mut Fi
     }
 }
 
-/// This stage takes any number for an integer, and leaves null to the next.
-fn fits(kind: Kind, data: &Data) -> bool {
-    kind.admits(data)
-        || matches!(
-            (kind, data),
-            (_, Data::Null) | (Kind::Integer | Kind::IntOrString, Data::Float(_))
-        )
+/// This stage knows fewer types than the next, which catches the rest.
+fn fits(schema: &Schema, data: &Data) -> bool {
+    match (schema.kind, data) {
+        (_, Data::Null) | (Kind::IntOrString, _) | (Kind::Integer, Data::Float(_)) => true,
+        (Kind::String, Data::Bool(_) | Data::Integer(_) | Data::Float(_)) => {
+            !matches!(schema.format.as_str(), "" | "byte")
+        }
+        (kind, data) => kind.admits(data),
+    }
 }
 
 fn check_fields(node: &mut Node, schema: &Schema, at: &Place, found: &mut Findings) {
@@ -43,7 +45,7 @@ fn check_fields(node: &mut Node, schema: &Schema, at: &Place, found: &mut Findin
             Some(schema) => check(field, schema, at, found),
             None if schema.preserves_unknown => {}
             // The server drops these without a word.
-            None if schema.properties.is_empty() => {}
+            None if schema.properties.is_empty() || schema.inside_free_form => {}
             None if field.may_be_absent() => found.skip(at, Gap::UnknownValue),
             None => {
                 let suggestion = nearest(key, schema.properties.keys()).map(String::as_str);

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kube_cel::KubeCelExt;
-use kube_cel::cel::common::ast::{CallExpr, Expr};
+use kube_cel::cel::common::ast::{CallExpr, Expr, operators};
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value};
 
 use super::{Expression, Outcome, Stop, Term};
@@ -45,6 +45,7 @@ pub(super) fn call(
     let operands: Vec<&Term> = target.into_iter().chain(arguments).collect();
     let count = |count: usize| Term::scalar(count as i64);
     Ok(match (name, operands.as_slice()) {
+        (operators::NEGATE, [Term::Scalar(Value::Int(i64::MIN))]) => return Err(Stop::Unsupported),
         ("dyn", [term]) => (*term).clone(),
         ("type", [term]) => Term::Type(type_of(term)?),
         ("size", [Term::Scalar(Value::String(text))]) => count(text.chars().count()),

@@ -29,7 +29,7 @@ struct Tally {
 
 #[tokio::test]
 async fn our_verdict_is_the_api_servers() {
-    let rounds = std::env::var("HULLFORM_TEST_SEEDS").map_or(40, |count| count.parse().unwrap());
+    let rounds = std::env::var("HULLFORM_TEST_SEEDS").map_or(80, |count| count.parse().unwrap());
     let (server, cases) = (Server::start().await, data::cases());
     let tally = RefCell::default();
     let trials = cases.iter().zip(0..).map(|(case, seed)| {
