@@ -14,7 +14,7 @@ use hullform_model::host::Host;
 use semver::Version;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 use tokio::sync::OnceCell;
 
 use crate::chart::parse_version;
@@ -24,8 +24,37 @@ const INSTALL_HINT: &str = "install Helm 3.12 or later, or Helm 4, and put it on
 
 pub(crate) struct Program {
     host: Host,
+    /// What to look for on the `PATH`, if none is chosen.
+    name: String,
     chosen: Option<PathBuf>,
     version: OnceCell<Version>,
+}
+
+/// `helm`, and the `helm3` and `helm4` that serve a release which demands another major version.
+pub(crate) struct Programs {
+    pub(crate) usual: Program,
+    others: [Program; 2],
+}
+
+impl Programs {
+    pub(crate) fn new(host: &Host, chosen: Option<PathBuf>) -> Self {
+        let other = |name: &str| Program { name: name.into(), ..Program::new(host.clone(), None) };
+        Self { usual: Program::new(host.clone(), chosen), others: ["helm3", "helm4"].map(other) }
+    }
+
+    pub(crate) async fn of_major(&self, demanded: Option<u64>) -> Result<&Program, Diagnostic> {
+        let Some(major) = demanded else { return Ok(&self.usual) };
+        for program in [&self.usual].into_iter().chain(&self.others) {
+            if program.version().await.is_ok_and(|version| version.major == major) {
+                return Ok(program);
+            }
+        }
+        let usual = self.usual.version().await?;
+        Err(Diagnostic::error("wrong helm version")
+            .detail(format!("The release demands Helm {major}, and `helm` is {usual}."))
+            .hint(format!("put Helm {major} on the PATH, as `helm` or `helm{major}`"))
+            .argument("helm_major_version"))
+    }
 }
 
 /// One run of helm.
@@ -37,6 +66,7 @@ pub(crate) struct Invocation<'a> {
     /// Without one, helm is given an empty file, so that it finds no ambient cluster.
     pub(crate) kubeconfig: Option<&'a str>,
     pub(crate) limit: Duration,
+    pub(crate) env: Vec<(&'static str, OsString)>,
 }
 
 impl<'a> Invocation<'a> {
@@ -48,13 +78,14 @@ impl<'a> Invocation<'a> {
             stdin: String::new(),
             kubeconfig: None,
             limit: Duration::from_secs(5 * 60),
+            env: Vec::new(),
         }
     }
 }
 
 impl Program {
     pub(crate) fn new(host: Host, chosen: Option<PathBuf>) -> Self {
-        Self { host, chosen, version: OnceCell::new() }
+        Self { host, name: "helm".to_owned(), chosen, version: OnceCell::new() }
     }
 
     pub(crate) fn locate(&self) -> Result<PathBuf, Diagnostic> {
@@ -65,7 +96,9 @@ impl Program {
             Some(path) => Err(missing(format!("There is no {}.", path.display()))),
             None => std::env::split_paths(self.host.var("PATH").unwrap_or_default())
                 .filter(|folder| folder.is_absolute())
-                .map(|folder| folder.join("helm").with_extension(std::env::consts::EXE_EXTENSION))
+                .map(|folder| {
+                    folder.join(&self.name).with_extension(std::env::consts::EXE_EXTENSION)
+                })
                 .find(|path| path.is_file())
                 .ok_or_else(|| missing("`helm_release` needs the `helm` program.".to_owned())),
         }
@@ -87,7 +120,7 @@ impl Program {
 
     /// What helm printed. The detail of a failure is helm's own words, which may quote values.
     pub(crate) async fn run(&self, invocation: Invocation<'_>) -> Result<String, Diagnostic> {
-        let Invocation { command, flags, operands, stdin, kubeconfig, limit } = invocation;
+        let Invocation { command, flags, operands, stdin, kubeconfig, limit, env } = invocation;
         let cannot_run =
             |error: std::io::Error| Diagnostic::error("cannot run helm").caused_by(&error);
         let scratch = Scratch::new()?;
@@ -103,6 +136,7 @@ impl Program {
                 scratch.write("kubeconfig", kubeconfig.unwrap_or_default().as_bytes())?,
             )
             .env("KUBECACHEDIR", scratch.path())
+            .envs(env)
             .arg(command)
             .args(flags)
             .arg("--")
@@ -113,6 +147,7 @@ impl Program {
             .kill_on_drop(true)
             .spawn()
             .map_err(cannot_run)?;
+        let _minder = kubeconfig.and(child.id()).and_then(|id| mind(id, scratch.path()));
         let pipe = child.stdin.take();
         let feed = async move {
             if let Some(mut pipe) = pipe {
@@ -133,6 +168,18 @@ impl Program {
         let said = String::from_utf8_lossy(&output.stderr);
         Err(failed(complaint(&said).map_or_else(|| output.status.to_string(), str::to_owned)))
     }
+}
+
+/// Starts a process that stops `helm` and removes its credentials should this one be killed. Left
+/// running, helm would go on writing under the next apply. Dropping the result calls that off.
+fn mind(helm: u32, credentials: &Path) -> Option<Child> {
+    let mut minder = Command::new("/bin/sh");
+    #[cfg(unix)]
+    minder.process_group(0);
+    // Its input ends when we do.
+    minder.args(["-c", r#"read -r _; kill -KILL "-$0"; command -p rm -rf "$1""#]);
+    minder.arg(helm.to_string()).arg(credentials).env_clear().kill_on_drop(true);
+    minder.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 /// Whether a variable would send helm to another cluster, namespace or store, or make it print values.

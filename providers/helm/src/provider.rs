@@ -8,13 +8,14 @@ use hullform_kubernetes::{Connector, Platforms, connection_block};
 use hullform_model::host::Host;
 use hullform_model::provider::{
     Applied, ApplyRequest, Configuration, ManagedClusters, Object, Operation, PlanRequest, Planned,
-    Provider, Session, StepContext,
+    Provider, Review, Session, StepContext,
 };
-use hullform_model::schema::{Block, NestedBlock, ProviderSchema};
-use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
+use hullform_model::schema::{Attribute, Block, NestedBlock, ProviderSchema};
+use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 
 use crate::HelmOptions;
-use crate::program::Program;
+use crate::chart::Registry;
+use crate::program::Programs;
 use crate::release::{self, Releases};
 
 const KUBERNETES: &str = "kubernetes";
@@ -24,7 +25,7 @@ pub struct Helm {
     clusters: Arc<dyn ManagedClusters>,
     platforms: Platforms,
     options: HelmOptions,
-    program: Arc<Program>,
+    programs: Arc<Programs>,
     schema: ProviderSchema,
 }
 
@@ -35,14 +36,23 @@ impl Helm {
         platforms: Platforms,
         options: HelmOptions,
     ) -> Self {
+        let text = || Attribute::required(Type::String);
+        let registry = Block::new()
+            .attribute("url", text())
+            .attribute("username", text())
+            .attribute("password", text().sensitive());
         let schema = ProviderSchema {
             config: Block::new()
-                .block(KUBERNETES, NestedBlock::single(connection_block()).assignable()),
+                .block(KUBERNETES, NestedBlock::single(connection_block()).assignable())
+                .block("registry", NestedBlock::list(registry.clone()))
+                .block("registries", NestedBlock::list(registry).assignable())
+                .attribute("burst_limit", Attribute::optional(Type::Number))
+                .attribute("qps", Attribute::optional(Type::Number)),
             resources: BTreeMap::from([("helm_release".to_owned(), release::block().into())]),
             data_sources: BTreeMap::new(),
         };
-        let program = Arc::new(Program::new(host.clone(), options.program.clone()));
-        Self { host, clusters, platforms, options, program, schema }
+        let programs = Arc::new(Programs::new(&host, options.program.clone()));
+        Self { host, clusters, platforms, options, programs, schema }
     }
 }
 
@@ -69,25 +79,49 @@ impl Provider for Helm {
         let settings =
             configuration.borrowed.get(KUBERNETES).filter(|_| own.is_null()).unwrap_or(own);
         Ok(Arc::new(Releases {
-            connector: Connector::new(
+            connector: Arc::new(Connector::new(
                 self.host.clone(),
                 self.clusters.clone(),
                 &configuration,
                 settings,
-            )?,
-            host: self.host.clone(),
+            )?),
+            host: Arc::new(self.host.clone()),
             platforms: self.platforms.clone(),
             options: self.options.clone(),
-            program: self.program.clone(),
+            programs: self.programs.clone(),
+            registries: registries(&configuration.config).collect(),
+            settings: configuration.config.clone(),
         }))
     }
+
+    fn reviews(&self) -> Vec<Arc<dyn Review>> {
+        vec![Arc::new(release::Releasing)]
+    }
+}
+
+/// Those whose credentials are not known yet are left out.
+fn registries(config: &Value) -> impl Iterator<Item = Registry> {
+    let written =
+        ["registry", "registries"].into_iter().flat_map(|name| config.get(name).children());
+    written.filter_map(|registry| {
+        let text = |name: &str| registry.get(name).as_str().map(str::to_owned);
+        Some(Registry {
+            url: text("url")?,
+            username: text("username")?,
+            password: text("password")?,
+        })
+    })
 }
 
 #[async_trait]
 impl Session for Releases {
     async fn ready(&self) -> Result<(), Diagnostic> {
-        self.program.locate()?;
+        self.programs.usual.locate()?;
         self.connector.ready()
+    }
+
+    async fn ready_for(&self, _type_name: &str, value: &Value) -> Result<(), Diagnostic> {
+        self.check_program(value).await
     }
 
     async fn read(&self, _type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic> {
@@ -98,17 +132,25 @@ impl Session for Releases {
         Ok(self.plan_release(request).await?)
     }
 
+    async fn plan_delete(&self, _type_name: &str, object: &Object) -> Result<Planned, Diagnostic> {
+        self.plan_uninstall(object).await
+    }
+
     async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied {
         let outcome = match request.operation {
             Operation::Create { planned, .. } | Operation::Update { planned, .. } => {
                 self.install(planned, request, context).await
             }
-            Operation::Delete { prior, .. } => self.uninstall(prior, context).await,
+            Operation::Delete { prior, reviewed } => self.uninstall(prior, reviewed, context).await,
         };
         outcome.unwrap_or_else(Applied::Failed)
     }
 
     async fn import(&self, _type_name: &str, id: &str) -> Result<Object, Diagnostic> {
         self.adopt(id).await
+    }
+
+    fn fit_import(&self, _type_name: &str, imported: Object, proposed: &Value) -> Object {
+        release::fit(imported, proposed)
     }
 }

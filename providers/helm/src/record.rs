@@ -8,14 +8,18 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use hullform_kubernetes::text::digest;
-use hullform_kubernetes::{Cluster, ObjectRef};
+use hullform_kubernetes::{ApiError, Cluster, ObjectRef};
 use hullform_model::{Diagnostic, Json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::chart::Metadata;
+use crate::rendering::Rendering;
+use crate::values::essence;
 
+/// The field manager of all that helm writes.
+pub(crate) const HELM: &str = "helm";
 pub(crate) const DEPLOYED: &str = "deployed";
 pub(crate) const FAILED: &str = "failed";
 
@@ -32,7 +36,7 @@ pub(crate) struct Record {
     #[serde(default, rename = "config")]
     pub(crate) values: Json,
     #[serde(default)]
-    pub(crate) manifest: String,
+    manifest: String,
     #[serde(skip)]
     secret: Json,
 }
@@ -54,10 +58,29 @@ impl Record {
         namespace: &str,
         name: &str,
     ) -> Result<Option<Self>, Diagnostic> {
+        Self::newest_of(Self::secrets(cluster, namespace, name).await?)
+    }
+
+    pub(crate) async fn secrets(
+        cluster: &Cluster,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Vec<Json>, ApiError> {
         let selector = format!("owner=helm,name={name},status!=superseded");
-        let secrets = cluster.list("v1", "Secret", Some(namespace), &selector).await?;
-        let revision =
-            |secret: &Json| secret["metadata"]["labels"]["version"].as_str()?.parse::<u64>().ok();
+        cluster.list("v1", "Secret", Some(namespace), &selector).await
+    }
+
+    /// The history of an uninstalled release still takes up its numbers.
+    pub(crate) async fn next_revision(
+        cluster: &Cluster,
+        namespace: &str,
+        name: &str,
+    ) -> Result<i64, ApiError> {
+        let secrets = Self::secrets(cluster, namespace, name).await?;
+        Ok(secrets.iter().filter_map(revision).max().map_or(1, |last| last.saturating_add(1)))
+    }
+
+    pub(crate) fn newest_of(secrets: Vec<Json>) -> Result<Option<Self>, Diagnostic> {
         let Some(secret) = secrets.into_iter().max_by_key(revision) else { return Ok(None) };
         let record =
             Self { secret: secret.clone(), ..decode(&secret).ok_or_else(|| unreadable(&secret))? };
@@ -77,10 +100,22 @@ impl Record {
         &self.chart.metadata
     }
 
-    /// Differs between two revisions if their charts or values do.
+    /// The objects of this revision.
+    pub(crate) fn objects(&self) -> Result<Vec<Json>, Diagnostic> {
+        let rendering = Rendering::parse(&self.manifest);
+        Ok(rendering.map_err(|why| unreadable(&self.secret).hint(why))?.templated)
+    }
+
+    /// What it was made from, in a form that can be told before helm has run.
+    pub(crate) fn inputs(&self) -> String {
+        inputs(self.chart(), &self.values)
+    }
+
+    /// Differs between two revisions if their charts, values or objects do.
     pub(crate) fn fingerprint(&self) -> Fingerprint {
         let Metadata { name, version, .. } = self.chart();
-        Fingerprint { chart: format!("{name} {version}"), values: digest(&self.values) }
+        let objects = Some(digest(&self.manifest.as_str().into()));
+        Fingerprint { chart: format!("{name} {version}"), values: digest(&self.values), objects }
     }
 
     /// Closes a pending revision whose helm has died, so that an upgrade can follow it.
@@ -96,7 +131,7 @@ impl Record {
             Some((ObjectRef::new("v1", "Secret", Some(&self.namespace), name), secret))
         };
         let (object, secret) = rewrite().ok_or_else(|| unreadable(&self.secret))?;
-        cluster.replace(&object, &secret, "helm").await?;
+        cluster.replace(&object, &secret, HELM).await?;
         Ok(())
     }
 }
@@ -105,6 +140,17 @@ impl Record {
 pub(crate) struct Fingerprint {
     pub(crate) chart: String,
     pub(crate) values: String,
+    pub(crate) objects: Option<String>,
+}
+
+pub(crate) fn inputs(chart: &Metadata, values: &Json) -> String {
+    // helm may leave out a leading `v`, and adds a registry's digest as build metadata.
+    let version = chart.version.trim_start_matches('v').split('+').next();
+    digest(&json!([chart.name, version, essence(values)]))
+}
+
+fn revision(secret: &Json) -> Option<i64> {
+    secret["metadata"]["labels"]["version"].as_str()?.parse().ok()
 }
 
 /// The release is gzipped JSON, in base64 for helm and again for Kubernetes.

@@ -1,19 +1,18 @@
-//! The objects in a release's manifest, and what a change does to them.
+//! The objects in a release's manifest.
 
-use std::collections::BTreeMap;
-
-use hullform_kubernetes::ObjectRef;
+use hullform_kubernetes::compare::with_string_data_encoded;
+use hullform_kubernetes::{ObjectRef, yaml};
 use hullform_model::Json;
-use hullform_model::provider::PartAction;
-
-use crate::yaml;
 
 /// Not `Debug`: it holds Secrets.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Rendering {
     /// From the `crds/` folders. They are no part of the release, and outlive it.
     pub(crate) crds: Vec<Json>,
     pub(crate) templated: Vec<Json>,
+    /// The file that each of `templated` comes from.
+    pub(crate) files: Vec<String>,
+    pub(crate) hooks: Vec<Json>,
 }
 
 impl Rendering {
@@ -27,34 +26,31 @@ impl Rendering {
             source = named.unwrap_or(source);
             let object: Json =
                 yaml::parse(document).map_err(|why| format!("in {source}, {why}"))?;
-            let is_crd = source.contains("/crds/") && !source.contains("/templates/");
-            let list = if is_crd { &mut rendering.crds } else { &mut rendering.templated };
-            match object["items"].as_array() {
-                Some(items) => list.extend(items.iter().cloned()),
-                None if object.is_object() => list.push(object),
-                None => {}
+            let is_list = object["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
+            match object["items"].as_array().filter(|_| is_list) {
+                Some(items) => items.iter().for_each(|item| rendering.add(item.clone(), source)),
+                None => rendering.add(object, source),
             }
         }
         Ok(rendering)
     }
 
-    /// What installing these templates over those `before` does to each object.
-    pub(crate) fn changes_from(&self, before: &Self) -> Vec<(PartAction, ObjectRef)> {
-        let mut old: BTreeMap<_, _> = named(&before.templated)
-            .map(|(name, json)| (name.identity(""), (name, json)))
-            .collect();
-        let mut changes = Vec::new();
-        for (name, json) in named(&self.templated) {
-            match old.remove(&name.identity("")) {
-                None => changes.push((PartAction::Create, name)),
-                Some((_, was)) if was != json => changes.push((PartAction::Update, name)),
-                Some(_) => {}
-            }
+    fn add(&mut self, object: Json, source: &str) {
+        if hook_events(&object).is_some() {
+            self.hooks.push(object);
+        } else if ObjectRef::of(&object).is_none() {
+        } else if source.contains("/crds/") && !source.contains("/templates/") {
+            self.crds.push(object);
+        } else {
+            self.templated.push(with_string_data_encoded(object));
+            self.files.push(source.to_owned());
         }
-        let dropped = old.into_values().filter(|(_, json)| !is_kept(json));
-        changes.extend(dropped.map(|(name, _)| (PartAction::Delete, name)));
-        changes
     }
+}
+
+/// Such as `pre-install,pre-upgrade`.
+pub(crate) fn hook_events(object: &Json) -> Option<&str> {
+    object["metadata"]["annotations"]["helm.sh/hook"].as_str()
 }
 
 pub(crate) fn is_kept(object: &Json) -> bool {
@@ -63,6 +59,20 @@ pub(crate) fn is_kept(object: &Json) -> bool {
 
 pub(crate) fn named(objects: &[Json]) -> impl Iterator<Item = (ObjectRef, &Json)> {
     objects.iter().filter_map(|json| Some((ObjectRef::of(json)?, json)))
+}
+
+/// Where an object of a release in `namespace` is. The server ignores a namespace that a kind lacks.
+pub(crate) fn placed(manifest: &Json, namespace: &str) -> Option<ObjectRef> {
+    let mut object = ObjectRef::of(manifest)?;
+    if !object.is_crd() && !object.is_namespace() {
+        object.namespace.get_or_insert_with(|| namespace.to_owned());
+    }
+    Some(object)
+}
+
+/// The same for an object in every revision of a release in `namespace`.
+pub(crate) fn key(manifest: &Json, namespace: &str) -> Option<String> {
+    Some(placed(manifest, namespace)?.identity(""))
 }
 
 #[cfg(test)]
@@ -80,26 +90,13 @@ mod tests {
             document("", "first", "text: |\n  ---\n  inside"),
             document("", "second", ""),
             document("# Source: a/templates/crds/one.yaml", "third", ""),
+            "---\nmetadata: {name: job, annotations: {helm.sh/hook: pre-install}}".to_owned(),
         ];
         let rendering = Rendering::parse(&text.concat()).unwrap();
         let names = |objects| named(objects).map(|(object, _)| object.name).collect::<Vec<_>>();
         assert_eq!(names(&rendering.crds), ["first", "second"]);
         assert_eq!(names(&rendering.templated), ["third"]);
-    }
-
-    #[test]
-    fn only_what_changes_is_listed() {
-        let parse = |objects: [(&str, &str); 3]| {
-            Rendering::parse(&objects.map(|(name, rest)| document("", name, rest)).concat())
-                .unwrap()
-        };
-        let before = parse([("same", "a: 1"), ("edited", "a: 1"), ("dropped", "")]);
-        let after = parse([("same", "a:   1"), ("edited", "a: 2"), ("added", "")]);
-        let changes =
-            after.changes_from(&before).into_iter().map(|(a, o)| format!("{a:?} {}", o.name));
-        assert_eq!(
-            changes.collect::<Vec<_>>(),
-            ["Update edited", "Create added", "Delete dropped"]
-        );
+        assert_eq!(rendering.files, ["a/templates/crds/one.yaml"]);
+        assert_eq!(rendering.hooks.len(), 1);
     }
 }

@@ -16,6 +16,9 @@ pub trait Platform: Send + Sync {
     /// Which of its controllers a Deployment runs, if any.
     fn controller(&self, deployment: &Json) -> Option<Facility>;
 
+    /// The controller that works on a `group/Kind`. Its chart has the CRD that suits it.
+    fn controller_of(&self, group_kind: &str) -> Option<Facility>;
+
     /// What one of its charts is known to bring, for when the chart cannot be rendered.
     fn chart(&self, name: &str, values: &Json) -> Option<Footprint>;
 }
@@ -82,6 +85,10 @@ impl Platforms {
 
     pub fn controller(&self, deployment: &Json) -> Option<Facility> {
         self.platforms.iter().find_map(|platform| platform.controller(deployment))
+    }
+
+    pub fn controller_of(&self, group_kind: &str) -> Option<Facility> {
+        self.platforms.iter().find_map(|platform| platform.controller_of(group_kind))
     }
 
     pub fn chart(&self, name: &str, values: &Json) -> Option<Footprint> {

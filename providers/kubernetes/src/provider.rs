@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use hullform_model::host::Host;
 use hullform_model::provider::{
     Applied, ApplyRequest, Configuration, ManagedClusters, Object, Operation, PlanRequest, Planned,
-    Provider, Session, StepContext,
+    Provider, Review, Session, StepContext,
 };
 use hullform_model::schema::ProviderSchema;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
@@ -59,6 +59,10 @@ impl Provider for Kubernetes {
         let validate =
             |ty: &Arc<dyn ResourceType>| lifecycle::validate(&**ty, &self.platforms, config);
         self.types.get(type_name).map(validate).unwrap_or_default()
+    }
+
+    fn reviews(&self) -> Vec<Arc<dyn Review>> {
+        vec![Arc::new(crate::review::Clusters)]
     }
 
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {

@@ -44,6 +44,12 @@ impl Holes {
         }
     }
 
+    /// `text` with other placeholders of the same length. Whatever then comes out differently was
+    /// made from a hole, even if it no longer holds the word.
+    pub fn respell(text: &str) -> String {
+        text.replace(OPEN, &OPEN.chars().rev().collect::<String>())
+    }
+
     /// `text` as a value: a known string, or an unknown one with a hole for each placeholder.
     pub fn restore(&self, text: &str) -> Value {
         let mut parts = text.split(OPEN);

@@ -1,48 +1,187 @@
-//! Installing the CRDs in a chart's `crds/` folders.
+//! The CRDs in a chart's `crds/` folders, which helm installs once and never touches again.
 //!
-//! Left to helm, two releases that ship one CRD race: Helm 3 may go on before it is served, and
-//! Helm 4 overwrites it. A plain create has exactly one winner, and everyone waits for the result.
+//! Each has one owner, which keeps it up to date. The other releases that ship it only create it
+//! if it is missing. Nobody deletes it.
 
+use std::collections::BTreeMap;
+
+use hullform_crd::{Definition, Maturity};
 use hullform_kubernetes::readiness::{Readiness, established};
-use hullform_kubernetes::{Cluster, Poll};
+use hullform_kubernetes::text::digest;
+use hullform_kubernetes::{ApiError, ApplyOptions, Cluster, MANAGER, ObjectRef, Poll};
 use hullform_model::provider::StepContext;
 use hullform_model::{Diagnostic, Json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::Release;
+use super::inventory::Entry;
 use crate::rendering::named;
 
-/// Creates those that are missing, and leaves those that exist as they are.
+/// Names the owner as `namespace/name`, so that other configurations leave the CRD alone.
+const OWNER: &str = "hullform/release";
+/// The key of `Planned::private` that lists the CRDs which a release is to own. A plan that could
+/// not render the chart has none.
+pub(super) const OWNED: &str = "owned_crds";
+
+/// One release's copy of a CRD.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Shipped {
+    pub(super) name: String,
+    pub(super) group_kind: String,
+    pub(super) digest: String,
+    pub(super) maturity: Maturity,
+    pub(super) owned: Option<Entry>,
+}
+
+/// A chart and its subcharts may ship one CRD twice. The more mature copy counts.
+pub(super) fn shipped(crds: &[Json]) -> Vec<(Shipped, &Json)> {
+    let mut copies: Vec<_> = named(crds)
+        .filter(|(object, _)| object.is_crd())
+        .filter_map(|(_, manifest)| {
+            let definition = Definition::parse(manifest)?;
+            let copy = Shipped {
+                name: definition.name().to_owned(),
+                group_kind: format!("{}/{}", definition.group(), definition.kind()),
+                digest: digest(&manifest["spec"]),
+                maturity: definition.maturity(),
+                owned: None,
+            };
+            Some((copy, manifest))
+        })
+        .collect();
+    copies.sort_by(|a, b| a.0.maturity.cmp(&b.0.maturity));
+    let by_name: BTreeMap<_, _> = copies.into_iter().map(|it| (it.0.name.clone(), it)).collect();
+    by_name.into_values().collect()
+}
+
+/// The release that a live CRD belongs to: the one that templates it, or else its owner.
+pub(super) fn keeper(live: &Json) -> Option<String> {
+    let text = |name: &str| live["metadata"]["annotations"][name].as_str();
+    let templated = text("meta.helm.sh/release-namespace").zip(text("meta.helm.sh/release-name"));
+    text(OWNER)
+        .map(str::to_owned)
+        .or(templated.map(|(namespace, name)| format!("{namespace}/{name}")))
+}
+
+/// Writes what `crds/` holds, and waits until it is served. `reviewed` is the plan's private data.
 pub(super) async fn install(
     cluster: &Cluster,
+    release: Release<'_>,
     crds: &[Json],
-    poll: Poll,
+    reviewed: &Json,
     context: &dyn StepContext,
-) -> Result<(), Diagnostic> {
-    for (crd, manifest) in named(crds) {
-        if cluster.get(&crd).await?.is_some() {
-            continue;
-        }
-        context.progress(&format!("installing {crd}"));
-        while let Err(error) = cluster.create(&crd, manifest, hullform_kubernetes::MANAGER).await {
-            if error.has_code(409) {
-                break;
+) -> Result<Vec<Shipped>, Diagnostic> {
+    let (poll, id) = (Poll::new(release.timeout()), release.qualified_name().unwrap_or_default());
+    let mut all = Vec::new();
+    for (mut copy, manifest) in shipped(crds) {
+        let crd = ObjectRef::crd(&copy.name);
+        let live = cluster.get(&crd).await?;
+        let owns = match reviewed[OWNED].as_array() {
+            Some(names) => names.contains(&json!(copy.name)),
+            None => {
+                release.claims_crd(&copy.name)
+                    || live.as_ref().and_then(keeper).is_none_or(|it| it == id)
             }
-            if !(error.is_transient() && poll.again().await) {
-                return Err(error.into());
+        };
+        if owns {
+            context.progress(&format!("applying {crd}"));
+            let body = as_owner(manifest, &id, live.as_ref());
+            let options = ApplyOptions { manager: MANAGER, force: true, dry_run: false };
+            let written = persist(&crd, poll, || cluster.apply(&crd, &body, options)).await?;
+            copy.owned = Some(Entry::new(manifest, Vec::new(), Some(&written)));
+        } else if live.is_none() {
+            persist(&crd, poll, || create(cluster, &crd, manifest)).await?;
+        }
+        all.push(copy);
+    }
+    for copy in &all {
+        await_served(cluster, &ObjectRef::crd(&copy.name), poll).await?;
+    }
+    for (object, manifest) in named(crds).filter(|(_, it)| Definition::parse(it).is_none()) {
+        persist(&object, poll, || create(cluster, &object, manifest)).await?;
+    }
+    Ok(all)
+}
+
+fn as_owner(manifest: &Json, owner: &str, live: Option<&Json>) -> Json {
+    let given = |field: &str| manifest["metadata"][field].as_object().cloned().unwrap_or_default();
+    let mut annotations = given("annotations");
+    annotations.insert(OWNER.to_owned(), owner.into());
+    // A CRD that moves here from the templates would be deleted by this very upgrade.
+    if live.is_some_and(|live| {
+        live["metadata"]["annotations"]["meta.helm.sh/release-name"].is_string()
+    }) {
+        annotations.insert("helm.sh/resource-policy".to_owned(), "keep".into());
+    }
+    let name = &manifest["metadata"]["name"];
+    json!({
+        "apiVersion": manifest["apiVersion"],
+        "kind": manifest["kind"],
+        "metadata": {"name": name, "labels": given("labels"), "annotations": annotations},
+        "spec": manifest["spec"],
+    })
+}
+
+/// Losing the race to another release is as good as winning it.
+async fn create(cluster: &Cluster, object: &ObjectRef, body: &Json) -> Result<Json, ApiError> {
+    match cluster.create(object, body, MANAGER).await {
+        Err(error) if error.has_code(409) => Ok(Json::Null),
+        created => created,
+    }
+}
+
+async fn persist<F: Future<Output = Result<Json, ApiError>>>(
+    object: &ObjectRef,
+    poll: Poll,
+    write: impl Fn() -> F,
+) -> Result<Json, Diagnostic> {
+    loop {
+        match write().await {
+            // Two applies that both create the object collide.
+            Err(error) if (error.is_transient() || error.has_code(409)) && poll.again().await => {}
+            Err(error) => {
+                let detail = format!("{object}: {error}");
+                return Err(Diagnostic::from(error).detail(detail));
+            }
+            Ok(written) => return Ok(written),
+        }
+    }
+}
+
+pub(super) async fn await_served(
+    cluster: &Cluster,
+    crd: &ObjectRef,
+    poll: Poll,
+) -> Result<(), Diagnostic> {
+    loop {
+        match established(&cluster.get(crd).await?.unwrap_or_default()) {
+            Readiness::Ready => return Ok(()),
+            Readiness::Pending(_) if poll.again().await => {}
+            Readiness::Pending(why) | Readiness::Failed(why) => {
+                let detail = format!("{crd}: {why}");
+                return Err(Diagnostic::error("a CRD is not served").detail(detail));
             }
         }
     }
-    for (crd, _) in named(crds).filter(|(object, _)| object.is_crd()) {
-        loop {
-            match established(&cluster.get(&crd).await?.unwrap_or_default()) {
-                Readiness::Ready => break,
-                Readiness::Pending(_) if poll.again().await => {}
-                Readiness::Pending(why) | Readiness::Failed(why) => {
-                    return Err(
-                        Diagnostic::error("a CRD is not served").detail(format!("{crd}: {why}"))
-                    );
-                }
+}
+
+/// Leaves the CRDs that the release owned `before`, and does not `now`, free for another owner.
+pub(super) async fn disown(
+    cluster: &Cluster,
+    release: Release<'_>,
+    before: &[Shipped],
+    now: &[Shipped],
+) -> Result<(), ApiError> {
+    let is_still_owned = |name: &str| now.iter().any(|it| it.name == name && it.owned.is_some());
+    let id = json!(release.qualified_name());
+    for copy in before.iter().filter(|copy| copy.owned.is_some() && !is_still_owned(&copy.name)) {
+        let unmark = |live: &mut Json| {
+            if let Some(Json::Object(annotations)) = live.pointer_mut("/metadata/annotations") {
+                annotations.retain(|name, value| name != OWNER || *value != id);
             }
-        }
+        };
+        cluster.edit(&ObjectRef::crd(&copy.name), MANAGER, unmark).await?;
     }
     Ok(())
 }

@@ -1,26 +1,36 @@
-//! Installing or upgrading a release.
+//! Installing, upgrading or repairing a release.
 
-use std::time::Duration;
+use std::sync::Arc;
 
+use hullform_kubernetes::facts::guard;
 use hullform_kubernetes::text::{already_exists, scrub};
 use hullform_kubernetes::{Cluster, Poll};
-use hullform_model::Diagnostic;
 use hullform_model::provider::{Applied, ApplyRequest, Operation, Planned, StepContext};
+use hullform_model::{Diagnostic, Json, Path};
 use serde_json::json;
 
 use super::claim::Claim;
-use super::render::Inputs;
+use super::inventory::{Entry, look};
+use super::mend::Condition;
+use super::plan::takes_over;
+use super::read::departure;
+use super::render::Renderer;
+use super::uninstall::dropped;
 use super::{Memo, Pin, Release, Releases, crds, flags, object, watch};
-use crate::chart::Chart;
 use crate::program::{Invocation, Scratch};
-use crate::record::{FAILED, Record};
-use crate::rendering::Rendering;
-use crate::values::Values;
+use crate::record::{self, DEPLOYED, FAILED, Record};
+use crate::rendering::{Rendering, key, named};
 
-/// When to stop a helm that hangs. Its own timeout applies afresh to each hook, to the wait and to
-/// a rollback.
-pub(super) fn hang_limit(release: Release<'_>) -> Duration {
-    release.timeout().saturating_mul(6).saturating_add(Duration::from_secs(5 * 60))
+/// One running create or update.
+struct Step<'a> {
+    releases: &'a Releases,
+    cluster: Arc<Cluster>,
+    release: Release<'a>,
+    planned: &'a Planned,
+    request: ApplyRequest<'a>,
+    context: &'a dyn StepContext,
+    before: Memo,
+    found: Condition,
 }
 
 impl Releases {
@@ -30,134 +40,235 @@ impl Releases {
         request: ApplyRequest<'_>,
         context: &dyn StepContext,
     ) -> Result<Applied, Diagnostic> {
-        let release = Release(&planned.value);
-        let (name, namespace) = (release.name(), release.namespace());
-        let (values, chart) = (Values::of(release.0)?.json, self.pinned_chart(planned).await?);
-        let mut flags = flags::upgrade(release, self.program.version().await?);
-        let cluster = self.connector.current().await?;
-
-        // A chart that only renders against a live cluster leaves its CRDs to helm.
-        let is_upgrade = matches!(request.operation, Operation::Update { .. });
-        let inputs = Inputs { release, values: &values, cluster: Some(&cluster), is_upgrade };
-        let rendering = self.render(&chart, inputs).await.unwrap_or_default();
-        flags.extend((!rendering.crds.is_empty()).then(|| "--skip-crds".to_owned()));
-
-        let (revision, earlier) = claim_revision(&cluster, release, request, context).await?;
-        let upgrade = async {
-            crds::install(&cluster, &rendering.crds, Poll::new(release.timeout()), context).await?;
-            context
-                .progress(&format!("running helm with {} {}", chart.metadata.name, chart.version));
-            let scratch = Scratch::new()?;
-            let upgrade = Invocation {
-                command: "upgrade",
-                flags,
-                operands: vec![name.into(), chart.stage(&scratch)?.into()],
-                stdin: values.to_string(),
-                kubeconfig: Some(cluster.kubeconfig()),
-                limit: hang_limit(release),
-            };
-            self.program.run(upgrade).await
+        let (release, cluster) = (Release(&planned.value), self.connector.current().await?);
+        let before = match request.operation {
+            Operation::Update { prior, .. } => Memo::of(prior),
+            _ => Memo::default(),
         };
-        let poll = Poll::new(release.timeout());
-        let (outcome, unready) =
-            watch::while_running(upgrade, &cluster, &rendering.templated, namespace, context).await;
-        let failure = outcome.err().map(|error| explain(error, unready, release));
-
-        let mut idle = None;
-        if failure.is_none() && (release.is_on("wait") || release.is_on("atomic")) {
-            idle = watch::until_serving(&cluster, &rendering.templated, namespace, poll, context)
-                .await;
+        let found = Condition::of(&cluster, before.objects(), release.namespace()).await?;
+        let record = Record::latest(&cluster, release.namespace(), release.name()).await?;
+        // A plan that could not read the history took the newest revision for ours.
+        let is_ours =
+            |record: &Record| record.status() == DEPLOYED && departure(&before, record).is_none();
+        let stays = planned.value.is_wholly_known() && record.as_ref().is_some_and(is_ours);
+        let step =
+            Step { releases: self, cluster, release, planned, request, context, before, found };
+        match record {
+            Some(record) if stays => step.repair(&record).await,
+            record => step.upgrade(record).await,
         }
-
-        let record = Record::latest(&cluster, namespace, name).await;
-        let record = record.map_err(|error| failure.clone().unwrap_or(error))?;
-        let written = |record: &Record| {
-            let installed = Rendering::parse(&record.manifest).unwrap_or_default();
-            let memo = Memo {
-                pin: Pin::from_json(&planned.private),
-                written: Some(record.fingerprint()),
-                footprint: self.footprint(&rendering.crds, &installed.templated, namespace),
-                drift: None,
-                unready: idle.is_some(),
-            };
-            object(&cluster, planned.value.clone(), record, &memo)
-        };
-        match (record.filter(|record| record.revision >= revision), failure) {
-            (Some(record), None) => Ok(match &idle {
-                None => Applied::Written(written(&record)),
-                Some(reason) => {
-                    Applied::Partial(written(&record), not_ready(scrub(reason, &release.secrets())))
-                }
-            }),
-            (Some(record), Some(failure))
-                if record.revision == revision && record.status() == FAILED =>
-            {
-                Ok(Applied::Partial(written(&record), failure))
-            }
-            // It was rolled back, or is still pending and covered by the checkpoint.
-            (Some(_), Some(failure)) => Err(failure),
-            (None, failure) => {
-                // The revision stays free, and whoever writes it next is not us.
-                context.checkpoint(json!(earlier)).await?;
-                Err(failure.unwrap_or_else(|| {
-                    Diagnostic::error("the release vanished after helm wrote it")
-                }))
-            }
-        }
-    }
-
-    async fn pinned_chart(&self, planned: &Planned) -> Result<Chart, Diagnostic> {
-        let chosen = Release(&planned.value).source()?.zip(Pin::from_json(&planned.private));
-        let (source, pin) = chosen
-            .ok_or_else(|| Diagnostic::error("the plan chose no chart").hint("plan again"))?;
-        let chart = self.charts().find(&source, Some(&pin.version)).await?;
-        pin.check(&chart)?;
-        Ok(chart)
     }
 }
 
-/// Makes sure that the next revision is ours to write, and says so durably.
-/// Returns its number, and the claim of an earlier run that wrote the revision before it.
-async fn claim_revision(
-    cluster: &Cluster,
-    release: Release<'_>,
-    request: ApplyRequest<'_>,
-    context: &dyn StepContext,
-) -> Result<(i64, Option<Claim>), Diagnostic> {
-    let id = release.qualified_name().unwrap_or_default();
-    let identity = release.identity(&cluster.target().incarnation).unwrap_or_default();
-    let record = Record::latest(cluster, release.namespace(), release.name()).await?;
-    let earlier = Claim::resumed(request.resume, &identity).filter(|claim| {
-        record.as_ref().is_some_and(|record| claim.covers(record.revision, record.status()))
-    });
-    match (&record, &earlier) {
-        (Some(_), None) if matches!(request.operation, Operation::Create { .. }) => {
-            return Err(already_exists(&format!("The release {id}"), request.address, &id));
+impl Step<'_> {
+    /// Brings the objects and CRDs back to the revision that there is.
+    async fn repair(&self, record: &Record) -> Result<Applied, Diagnostic> {
+        let Self { cluster, release, context, before, .. } = self;
+        let (namespace, mut memo) = (release.namespace(), before.clone());
+        if !before.crds.is_empty() {
+            let owned: Vec<_> = before.owned_crds().cloned().collect();
+            let names: Json =
+                owned.iter().map(|it| it.manifest["metadata"]["name"].clone()).collect();
+            let found = Condition::of(cluster, &owned, namespace).await?;
+            if self.planned.private[crds::OWNED] != names
+                || owned.iter().any(|crd| found.had_drifted(&crd.manifest, namespace))
+            {
+                let rendered = self.renderer(true).await?.render().await;
+                let cannot = |why| Diagnostic::error("cannot render the chart").detail(why);
+                memo.crds = self.install_crds(&rendered.map_err(cannot)?.0).await?;
+            }
         }
-        (Some(record), None) if record.is_pending() => {
-            return Err(Diagnostic::error("someone else is changing the release")
-                .detail(format!("Revision {} of {id} is {}.", record.revision, record.status()))
-                .hint("let it finish or, if it was abandoned, undo it with `helm rollback`"));
+        let mut objects = record.objects()?;
+        self.found.mend(cluster, *release, &objects, *context).await?;
+        objects.retain(|object| self.found.had_drifted(object, namespace));
+        let secret = |object: &Json| {
+            let is_it = |it: &&Entry| key(&it.manifest, namespace) == key(object, namespace);
+            before.objects().iter().find(is_it).map(|it| it.secret.clone()).unwrap_or_default()
+        };
+        for mended in self.inventory(&objects, secret).await? {
+            let is_it =
+                |it: &&mut Entry| key(&it.manifest, namespace) == key(&mended.manifest, namespace);
+            if let Some(entry) = memo.objects.iter_mut().flatten().find(is_it) {
+                *entry = mended;
+            }
         }
-        (Some(record), Some(_)) if record.is_pending() => record.mark_failed(cluster).await?,
-        _ => {}
+        Ok(self.finish(record, memo, &objects, Poll::new(release.timeout())).await)
     }
-    let revision = record.map_or(1, |record| record.revision + 1);
-    context.checkpoint(json!(Claim::new(identity, revision, earlier.as_ref()))).await?;
-    Ok((revision, earlier))
+
+    async fn upgrade(&self, current: Option<Record>) -> Result<Applied, Diagnostic> {
+        let Self { cluster, release, context, .. } = self;
+        let namespace = release.namespace();
+        let renderer = self.renderer(current.is_some()).await?;
+        if release.is_on("lint") {
+            renderer.lint().await?;
+        }
+        let rendering = renderer.render().await.ok().map(|(rendering, _)| rendering);
+        if let (Some(rendering), Some(_)) = (&rendering, &current) {
+            let recorded = self.before.objects().iter().map(|entry| entry.manifest.clone());
+            let present = current.iter().flat_map(Record::objects).flatten();
+            let present: Vec<_> = recorded.chain(present).collect();
+            for (object, _) in named(&dropped(&present, rendering, namespace)) {
+                guard(cluster, &object, &self.planned.private).await?;
+            }
+        }
+        // A chart that only helm's own run can render leaves its CRDs to helm.
+        let rendering = rendering.unwrap_or_default();
+
+        let (revision, earlier) = self.claim_revision(current, &renderer).await?;
+        let mut memo =
+            Memo { pin: Some(Pin::of(&renderer.chart)), drift: None, ..self.before.clone() };
+        let poll = Poll::new(release.timeout());
+        let run = async {
+            memo.crds = self.install_crds(&rendering).await?;
+            self.run_helm(&renderer, &rendering).await
+        };
+        let watched = [rendering.hooks.as_slice(), &rendering.templated].concat();
+        let (outcome, unready) =
+            watch::while_running(run, cluster, &watched, namespace, *context).await;
+        let failure = outcome.err().map(|error| explain(error, unready, renderer.secrets()));
+
+        let record = Record::latest(cluster, namespace, release.name()).await;
+        let record = record.map_err(|error| failure.clone().unwrap_or(error))?;
+        let Some(record) = record.filter(|record| record.revision >= revision) else {
+            // The revision stays free, and whoever writes it next is not us.
+            context.checkpoint(json!(earlier)).await?;
+            let vanished = || Diagnostic::error("the release vanished after helm wrote it");
+            return Err(failure.unwrap_or_else(vanished));
+        };
+        let objects = record.objects()?;
+        memo.written = Some(record.fingerprint());
+        memo.footprint = self.releases.footprint(&rendering.crds, &objects, namespace);
+        match failure {
+            None => {}
+            Some(failure) if record.revision == revision && record.status() == FAILED => {
+                memo.objects.get_or_insert_default();
+                let failed = object(cluster, release.0.clone(), &record, &memo);
+                return Ok(Applied::Partial(failed, failure));
+            }
+            // It was rolled back, or is still pending and covered by the checkpoint.
+            Some(failure) => return Err(failure),
+        }
+
+        self.found.mend(cluster, *release, &objects, *context).await?;
+        let places = renderer.secret(&rendering).await;
+        let secret = |object: &Json| {
+            let is_it = |it: &Json| key(it, namespace) == key(object, namespace);
+            match rendering.templated.iter().position(is_it) {
+                Some(at) => places[at].clone(),
+                None => Vec::from_iter((!renderer.secrets().is_empty()).then(Path::default)),
+            }
+        };
+        memo.objects = Some(self.inventory(&objects, secret).await?);
+        Ok(self.finish(&record, memo, &objects, poll).await)
+    }
+
+    async fn renderer(&self, is_upgrade: bool) -> Result<Renderer, Diagnostic> {
+        let pin = Pin::from_json(&self.planned.private);
+        let chart = self.releases.pinned_chart(self.release, pin).await?;
+        Renderer::new(self.releases, self.release.0, chart, Some(self.cluster.clone()), is_upgrade)
+            .await
+    }
+
+    async fn install_crds(&self, rendering: &Rendering) -> Result<Vec<crds::Shipped>, Diagnostic> {
+        let Self { cluster, release, planned, context, before, .. } = self;
+        let now =
+            crds::install(cluster, *release, &rendering.crds, &planned.private, *context).await?;
+        crds::disown(cluster, *release, &before.crds, &now).await?;
+        Ok(now)
+    }
+
+    async fn run_helm(&self, renderer: &Renderer, rendering: &Rendering) -> Result<(), Diagnostic> {
+        let (release, chart) = (self.release, &renderer.chart);
+        self.context
+            .progress(&format!("running helm with {} {}", chart.metadata.name, chart.version));
+        let (program, scratch) = (self.releases.program(release).await?, Scratch::new()?);
+        let version = program.version().await?;
+        let mut flags = flags::upgrade(release, &self.releases.settings, version);
+        flags.extend((!rendering.crds.is_empty()).then(|| "--skip-crds".to_owned()));
+        let is_new = matches!(self.request.operation, Operation::Create { .. });
+        let upgrade = Invocation {
+            env: flags::post_renderer(release, version, &scratch, &mut flags)?,
+            flags,
+            operands: vec![release.name().into(), chart.stage(&scratch)?.into()],
+            stdin: renderer.values.json.to_string(),
+            kubeconfig: Some(self.cluster.kubeconfig()),
+            limit: release.limit(if is_new { "create" } else { "update" }),
+            ..Invocation::new("upgrade")
+        };
+        program.run(upgrade).await.map(drop)
+    }
+
+    /// Reads `objects` back. One that is gone already, such as a Job, is left out.
+    async fn inventory(
+        &self,
+        objects: &[Json],
+        secret: impl Fn(&Json) -> Vec<Path>,
+    ) -> Result<Vec<Entry>, Diagnostic> {
+        let seen = look(&self.cluster, objects.iter().collect(), self.release.namespace()).await?;
+        let entry = |(object, seen): (&Json, super::inventory::Sighting)| {
+            Some(Entry::new(object, secret(object), Some(seen.live()?)))
+        };
+        Ok(objects.iter().zip(seen).filter_map(entry).collect())
+    }
+
+    /// Waits for the Deployments among the objects that were `written`.
+    async fn finish(
+        &self,
+        record: &Record,
+        mut memo: Memo,
+        written: &[Json],
+        poll: Poll,
+    ) -> Applied {
+        let Self { cluster, release, context, .. } = self;
+        let awaited = if release.waits() { written } else { &[] };
+        let idle =
+            watch::until_serving(cluster, awaited, release.namespace(), poll, *context).await;
+        memo.unready = idle.is_some();
+        let object = object(cluster, release.0.clone(), record, &memo);
+        match idle {
+            None => Applied::Written(object),
+            Some(reason) => Applied::Partial(object, not_ready(scrub(&reason, &release.secrets()))),
+        }
+    }
+
+    /// Makes sure that the revision after `current` is ours to write, and says so durably.
+    /// Returns its number, and the claim of an earlier run that wrote `current`.
+    async fn claim_revision(
+        &self,
+        current: Option<Record>,
+        renderer: &Renderer,
+    ) -> Result<(i64, Option<Claim>), Diagnostic> {
+        let Self { cluster, release, request, context, .. } = self;
+        let id = release.qualified_name().unwrap_or_default();
+        let identity = release.identity(&cluster.target().incarnation).unwrap_or_default();
+        let earlier = Claim::resumed(request.resume, &identity)
+            .filter(|claim| current.as_ref().is_some_and(|record| claim.wrote(record)));
+        let is_new = matches!(request.operation, Operation::Create { .. });
+        match (&current, &earlier) {
+            (Some(record), None) if is_new && !takes_over(*release, record) => {
+                return Err(already_exists(&format!("The release {id}"), request.address, &id));
+            }
+            (Some(record), None) if record.is_pending() => {
+                return Err(Diagnostic::error("someone else is changing the release")
+                    .detail(format!("Revision {} of {id} is {}.", record.revision, record.status()))
+                    .hint("let it finish or, if it was abandoned, undo it with `helm rollback`"));
+            }
+            (Some(record), Some(_)) if record.is_pending() => record.mark_failed(cluster).await?,
+            _ => {}
+        }
+        let revision = Record::next_revision(cluster, release.namespace(), release.name()).await?;
+        let inputs = record::inputs(&renderer.chart.metadata, &renderer.values.json);
+        context.checkpoint(json!(Claim::new(identity, revision, inputs, earlier.as_ref()))).await?;
+        Ok((revision, earlier))
+    }
 }
 
 /// Adds what a wait that ran out was waiting for, and takes out secrets.
-pub(super) fn explain(
-    mut error: Diagnostic,
-    unready: Option<String>,
-    release: Release<'_>,
-) -> Diagnostic {
-    let timed_out = ["deadline", "timed out"].iter().any(|sign| error.detail.contains(sign));
-    if let Some(unready) = unready.filter(|_| timed_out) {
+fn explain(mut error: Diagnostic, unready: Option<String>, secrets: &[String]) -> Diagnostic {
+    if let Some(unready) = unready.filter(|_| watch::timed_out(&error)) {
         error = not_ready(format!("{unready}\nhelm said: {}", error.detail));
     }
-    error.detail = scrub(&error.detail, &release.secrets());
+    error.detail = scrub(&error.detail, secrets);
     error
 }
 

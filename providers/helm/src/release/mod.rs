@@ -2,12 +2,18 @@
 
 mod claim;
 mod crds;
+mod diff;
 mod flags;
+mod import;
 mod install;
+mod inventory;
+mod mend;
 mod plan;
 mod read;
 mod render;
+mod review;
 mod schema;
+mod templates;
 mod uninstall;
 mod watch;
 
@@ -16,28 +22,36 @@ use std::sync::Arc;
 use hullform_kubernetes::{Cluster, Connector, Footprint, Platforms};
 use hullform_model::host::Host;
 use hullform_model::provider::{Findings, Object};
-use hullform_model::{Json, Value};
+use hullform_model::{Diagnostic, Json, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::crds::Shipped;
+pub(crate) use self::import::fit;
+use self::inventory::Entry;
+pub(crate) use self::review::Releasing;
 use self::schema::Release;
 pub(crate) use self::schema::{block, validate};
 use crate::HelmOptions;
-use crate::chart::{Access, Charts};
-use crate::program::Program;
+use crate::chart::{Chart, Charts, Registry};
+use crate::program::{Program, Programs};
 use crate::record::{Fingerprint, Record};
 use crate::rendering::is_kept;
 
 /// The releases of one session.
+#[derive(Clone)]
 pub(crate) struct Releases {
-    pub(crate) connector: Connector,
-    pub(crate) host: Host,
+    pub(crate) connector: Arc<Connector>,
+    pub(crate) host: Arc<Host>,
     pub(crate) platforms: Platforms,
     pub(crate) options: HelmOptions,
-    pub(crate) program: Arc<Program>,
+    pub(crate) programs: Arc<Programs>,
+    pub(crate) registries: Arc<[Registry]>,
+    /// The provider's block.
+    pub(crate) settings: Value,
 }
 
-/// The very chart that a plan was made with. It is what `Planned::private` holds.
+/// The very chart that a plan was made with. `Planned::private` holds its fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Pin {
     version: String,
@@ -46,13 +60,21 @@ struct Pin {
 }
 
 impl Pin {
+    fn of(chart: &Chart) -> Self {
+        Self { version: chart.version.clone(), digest: Some(chart.digest.clone()) }
+    }
+
     fn from_json(json: &Json) -> Option<Self> {
         Self::deserialize(json).ok()
+    }
+
+    fn write_to(&self, private: &mut Json) {
+        (private["version"], private["digest"]) = (json!(self.version), json!(self.digest));
     }
 }
 
 /// What [`Object::private`] holds.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Memo {
     pin: Option<Pin>,
@@ -60,28 +82,48 @@ struct Memo {
     written: Option<Fingerprint>,
     /// Kept so that a release with no change needs no chart for its links.
     footprint: Footprint,
-    /// What the last refresh found to have been changed by someone else.
+    /// How the last refresh found the newest revision to differ from ours.
     drift: Option<String>,
     /// helm took it for ready, though a Deployment had no pod.
     unready: bool,
+    /// Those of our last good revision, so that drift can be seen without helm's Secrets.
+    objects: Option<Vec<Entry>>,
+    crds: Vec<Shipped>,
 }
 
 impl Memo {
     fn of(object: &Object) -> Self {
         Self::deserialize(&object.private).unwrap_or_default()
     }
+
+    fn objects(&self) -> &[Entry] {
+        self.objects.as_deref().unwrap_or_default()
+    }
+
+    fn owned_crds(&self) -> impl Iterator<Item = &Entry> {
+        self.crds.iter().filter_map(|crd| crd.owned.as_ref())
+    }
 }
 
 impl Releases {
-    fn charts(&self) -> Charts<'_> {
-        let offline = self.connector.is_offline();
+    fn charts<'a>(&'a self, release: Release<'a>) -> Charts<'a> {
         Charts {
             host: &self.host,
             options: &self.options,
-            program: &self.program,
-            offline,
-            access: Access::default(),
+            program: &self.programs.usual,
+            offline: self.connector.is_offline(),
+            access: release.access(&self.registries),
         }
+    }
+
+    async fn program(&self, release: Release<'_>) -> Result<&Program, Diagnostic> {
+        self.programs.of_major(release.demanded_major()).await
+    }
+
+    /// Fails unless there is a helm that can do what the release asks.
+    pub(crate) async fn check_program(&self, value: &Value) -> Result<(), Diagnostic> {
+        let version = self.program(Release(value)).await?.version().await?;
+        flags::check_support(Release(value), &self.settings, version)
     }
 
     /// An uninstall leaves behind the `crds`, and what the chart asks helm to keep.

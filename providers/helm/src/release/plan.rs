@@ -1,62 +1,76 @@
-//! Deciding what a release will be.
+//! Deciding whether helm runs, and with which chart. What that does to objects is for the review,
+//! since it can depend on the other releases in the plan.
 
-use hullform_kubernetes::text::scrub;
-use hullform_kubernetes::{Cluster, Facility, Footprint, ObjectRef};
-use hullform_model::provider::{
-    Note, NoteKind, Object, Part, PartAction, PlanRequest, Planned, Replacement,
-};
-use hullform_model::value::{Holes, Piece};
+use std::sync::Arc;
+
+use hullform_kubernetes::Cluster;
+use hullform_kubernetes::facts::{NameInUse, Venue};
+use hullform_kubernetes::text::already_exists;
+use hullform_model::provider::{Note, NoteKind, Object, PlanRequest, Planned, Replacement};
 use hullform_model::{Diagnostic, Path, Type, Value};
 use serde_json::json;
 
-use super::render::Inputs;
+use super::claim::Claim;
+use super::review::Draft;
 use super::schema::metadata_type;
-use super::{Memo, Pin, Release, Releases, flags};
+use super::{Memo, Pin, Release, Releases};
 use crate::chart::{Chart, Source};
-use crate::record::{DEPLOYED, Record};
-use crate::rendering::{Rendering, named};
+use crate::record::{DEPLOYED, FAILED, Record};
 use crate::values::Values;
+
+/// Besides the values, the arguments that go into a revision. The others only say how to make one.
+const INPUTS: [&str; 6] = ["repository", "chart", "version", "devel", "description", "postrender"];
 
 impl Releases {
     pub(crate) async fn plan_release(
         &self,
         request: PlanRequest<'_>,
     ) -> Result<Planned, Diagnostic> {
-        let (cluster, release) = (self.connector.subject()?, Release(request.proposed));
+        let (subject, release) = (self.connector.subject()?, Release(request.proposed));
         let mut planned = Planned::from(request.proposed.clone());
-        let mut values = Values::of(request.proposed)?;
-        let named =
-            ["name", "namespace"].into_iter().fold(request.proposed.clone(), |value, argument| {
-                value.with(argument, values.holes.fill(request.proposed.get(argument)))
-            });
-
         if let Some(prior) = request.prior {
             planned.replace = self.replacements(prior, release).await;
-            planned.repair = self.repair(prior, release).await;
+            // The engine plans the new release of a replacement by itself.
+            if !planned.replace.is_empty() {
+                return Ok(planned);
+            }
+            planned.repair = self.reason_to_upgrade(prior, release).await;
         }
-        let kept = request.prior.filter(|_| planned.replace.is_empty());
-        planned.identity = match kept {
+        planned.identity = match request.prior {
             Some(prior) => prior.identity.clone(),
             None => self.connector.host().and_then(|host| release.identity(&host)),
         };
-        let mut footprint = match request.prior {
-            // The engine plans the new release of a replacement by itself.
-            Some(prior)
-                if kept.is_none() || (prior.value == planned.value && planned.repair.is_none()) =>
-            {
-                let memo = Memo::of(prior);
-                planned.private = json!(memo.pin);
-                memo.footprint
-            }
-            _ => self.plan_change(request, Release(&named), &values, &mut planned).await?,
-        };
+        planned.private =
+            request.reviewed.filter(|it| it.is_object()).cloned().unwrap_or(json!({}));
+        let connection = self.connector.for_plan().await;
 
-        let namespace = Release(&named).namespace();
-        footprint.need_namespace(namespace);
-        if release.is_on("create_namespace") {
-            footprint.provides.insert(Facility::ImpliedNamespace(namespace.to_owned()));
+        let mut chart = None;
+        match request.prior.filter(|prior| planned.repair.is_none() && is_alike(prior, release)) {
+            Some(prior) => {
+                Memo::of(prior).pin.iter().for_each(|pin| pin.write_to(&mut planned.private));
+                planned.repair = (!prior.findings.drift.is_empty())
+                    .then(|| "objects in it were changed outside Hullform".to_owned());
+            }
+            None => {
+                planned.notes.extend(connection.as_ref().err().cloned());
+                chart = Some(self.plan_revision(request, &mut planned).await?);
+                if let (Ok(cluster), None) = (&connection, request.reviewed) {
+                    check_history(cluster, request, &mut planned).await;
+                }
+            }
         }
-        planned.links = footprint.links(&cluster, &values.holes);
+        let changes =
+            planned.repair.is_some() || request.prior.is_none_or(|p| p.value != planned.value);
+        if changes && !self.connector.is_offline() {
+            self.check_program(request.proposed).await?;
+        }
+        planned.facts.add(Draft {
+            releases: self.clone(),
+            venue: Venue { subject, cluster: connection.ok() },
+            value: planned.value.clone(),
+            prior: request.prior.cloned(),
+            chart,
+        });
         Ok(planned)
     }
 
@@ -70,7 +84,8 @@ impl Releases {
         relocation.into_iter().chain(half_gone).chain(changed).collect()
     }
 
-    async fn repair(&self, prior: &Object, release: Release<'_>) -> Option<String> {
+    /// Why a new revision is needed, if not for a change of the arguments.
+    async fn reason_to_upgrade(&self, prior: &Object, release: Release<'_>) -> Option<String> {
         let memo = Memo::of(prior);
         if let Some(status) =
             Release(&prior.value).text("status").filter(|status| *status != DEPLOYED)
@@ -83,108 +98,57 @@ impl Releases {
         if memo.unready {
             return Some("it never became ready".to_owned());
         }
+        if prior.value.get("skip_crds") != release.0.get("skip_crds") {
+            return Some("`skip_crds` changes".to_owned());
+        }
         // A published version stands for its contents. A chart on disk changes under its version.
         let source = release.source().ok()?.filter(|source| matches!(source, Source::Local(_)))?;
-        let now = self.charts().find(&source, None).await.ok().map(|chart| chart.digest);
-        (now != memo.pin?.digest).then(|| "the chart's files have changed".to_owned())
+        let Some(written) = memo.pin?.digest else {
+            return Some("it is not known which files it was installed from".to_owned());
+        };
+        let now = self.charts(release).find(&source, None).await.ok().map(|chart| chart.digest);
+        (now != Some(written)).then(|| "the chart's files have changed".to_owned())
     }
 
-    /// Fills in `planned` for an install or an upgrade. `release` has placeholders in its names.
-    async fn plan_change(
+    /// Fills in `planned` for an install or an upgrade. The inner error is why a plan must do
+    /// without the chart.
+    async fn plan_revision(
         &self,
         request: PlanRequest<'_>,
-        release: Release<'_>,
-        values: &Values,
         planned: &mut Planned,
-    ) -> Result<Footprint, Diagnostic> {
-        let (cluster, note) = match self.connector.for_plan().await {
-            Ok(cluster) => (Some(cluster), None),
-            Err(note) => (None, Some(note)),
-        };
-        planned.notes.extend(note);
+    ) -> Result<Result<Arc<Chart>, String>, Diagnostic> {
         let chart = self.choose_chart(request).await?;
-        planned.value = results(request, chart.as_ref().ok());
-
-        let rendering = match &chart {
-            Ok(chart) => {
-                planned.private = json!(Pin {
-                    version: chart.version.clone(),
-                    digest: Some(chart.digest.clone())
-                });
-                planned
-                    .notes
-                    .extend(chart.note.as_ref().map(|note| Note::new(NoteKind::Info, note)));
-                let is_upgrade = request.prior.is_some();
-                let inputs = Inputs {
-                    release,
-                    values: &values.json,
-                    cluster: cluster.as_deref(),
-                    is_upgrade,
-                };
-                let (rendering, version) =
-                    tokio::join!(self.render(chart, inputs), self.program.version());
-                if !self.connector.is_offline() {
-                    flags::check_support(release, version?)?;
-                }
-                if values.is_complete {
-                    rendering
-                } else {
-                    Err("some of its values are known only after apply".to_owned())
-                }
-            }
-            Err(why) => Err(why.clone()),
+        let version = match (request.config.get("version"), &chart) {
+            (written, _) if !written.is_null() => written.clone(),
+            (_, Ok(chart)) => chart.version.as_str().into(),
+            (_, Err(_)) => Value::unknown(Type::String),
         };
-        match rendering {
-            Ok(rendering) => {
-                let changes = self.changes(&rendering, request.prior, cluster.as_deref()).await;
-                planned.parts = parts(changes, &values.holes, &release.secrets());
-                Ok(self.footprint(&rendering.crds, &rendering.templated, release.namespace()))
-            }
-            Err(why) => {
-                let source = release.source()?;
-                let spelt =
-                    source.as_ref().map_or("(known after apply)", |s| s.name_and_version().0);
-                let name = chart.as_ref().map_or(spelt, |chart| &chart.metadata.name);
-                // It is no error, because a chart may ask the cluster for what an earlier step brings.
-                let had_everything = chart.is_ok() && values.is_complete && values.holes.is_empty();
-                planned.notes.push(if had_everything && !self.connector.is_offline() {
-                    Note::new(
-                        NoteKind::Warning,
-                        format!(
-                            "chart {name} does not render, so the step will probably fail: {why}"
-                        ),
-                    )
-                } else {
-                    Note::new(
-                        NoteKind::Unchecked,
-                        format!(
-                            "chart {name} was not rendered, so its objects are not listed: {why}"
-                        ),
-                    )
-                });
-                let known = self.platforms.chart(name, &values.json);
-                Ok(known
-                    .or_else(|| request.prior.map(|prior| Memo::of(prior).footprint))
-                    .unwrap_or_default())
-            }
+        planned.value = (request.proposed.clone())
+            .with("id", request.proposed.get("name").clone())
+            .with("version", version)
+            .with("status", DEPLOYED)
+            .with("metadata", Value::unknown(metadata_type()));
+        if let Ok(chart) = &chart {
+            Pin::of(chart).write_to(&mut planned.private);
+            planned.notes.extend(chart.note.as_ref().map(|note| Note::new(NoteKind::Info, note)));
         }
+        Ok(chart.map(Arc::new))
     }
 
-    /// The inner error is why a plan must do without the chart.
     async fn choose_chart(
         &self,
         request: PlanRequest<'_>,
     ) -> Result<Result<Chart, String>, Diagnostic> {
-        let source = Release(request.proposed).source()?;
-        let Some(source) = source.filter(|_| !request.config.get("version").is_unknown()) else {
+        let release = Release(request.proposed);
+        let source = release.source()?.filter(|_| !request.config.get("version").is_unknown());
+        let Some(source) = source else {
             return Ok(Err("which chart it is will be known only after apply".to_owned()));
         };
         // A range, or no version at all, stays where it is until the user edits the chart's arguments.
         let is_settled = |prior: &&Object| {
-            let same =
-                |argument: &&str| prior.value.get(argument) == request.proposed.get(argument);
+            let same = |argument: &&str| prior.value.get(argument) == release.0.get(argument);
             !matches!(source, Source::Local(_))
-                && ["repository", "chart", "version"].iter().all(same)
+                && ["repository", "chart", "version", "devel"].iter().all(same)
         };
         let reviewed = request.reviewed.and_then(Pin::from_json);
         let pin = reviewed.clone().or_else(|| Memo::of(request.prior.filter(is_settled)?).pin);
@@ -192,45 +156,69 @@ impl Releases {
             .as_ref()
             .map(|pin| pin.version.as_str())
             .or(Release(request.config).text("version"));
-        match self.charts().find(&source, wanted).await {
+        let credentials = ["repository_username", "repository_password"].map(|a| release.0.get(a));
+        let awaits_credentials = credentials.into_iter().any(Value::is_unknown)
+            || ["registry", "registries"].iter().any(|a| !self.settings.get(a).is_wholly_known());
+        match self.charts(release).find(&source, wanted).await {
             Ok(chart) => reviewed.map_or(Ok(()), |pin| pin.check(&chart)).map(|()| Ok(chart)),
             Err(error) if self.connector.is_offline() => {
                 Ok(Err(error.detail.trim_end_matches('.').to_owned()))
+            }
+            Err(_) if awaits_credentials => {
+                Ok(Err("its repository's credentials are known only after apply".to_owned()))
             }
             Err(error) => Err(error),
         }
     }
 
-    async fn changes(
+    pub(super) async fn pinned_chart(
         &self,
-        rendering: &Rendering,
-        prior: Option<&Object>,
-        cluster: Option<&Cluster>,
-    ) -> Vec<(PartAction, ObjectRef)> {
-        let had = prior.map(|prior| Memo::of(prior).footprint.provides).unwrap_or_default();
-        let new_crds = named(&rendering.crds)
-            .filter(|(_, crd)| {
-                !self.footprint(std::slice::from_ref(crd), &[], "").provides.is_subset(&had)
-            })
-            .map(|(crd, _)| (PartAction::Create, crd));
-        let mut changes: Vec<_> = new_crds.collect();
-        let before = match prior {
-            Some(prior) => installed(Release(&prior.value), cluster).await,
-            None => Some(Rendering::default()),
-        };
-        match before {
-            Some(before) => changes.extend(rendering.changes_from(&before)),
-            // With nothing to compare with, any object may change.
-            None => changes.extend(
-                named(&rendering.templated).map(|(object, _)| (PartAction::Update, object)),
-            ),
-        }
-        changes
+        release: Release<'_>,
+        pin: Option<Pin>,
+    ) -> Result<Arc<Chart>, Diagnostic> {
+        let (source, pin) = (release.source()?.zip(pin))
+            .ok_or_else(|| Diagnostic::error("the plan chose no chart").hint("plan again"))?;
+        let chart = self.charts(release).find(&source, Some(&pin.version)).await?;
+        pin.check(&chart)?;
+        Ok(Arc::new(chart))
+    }
+}
+
+/// Whether `release` would make the same revision as `prior`.
+fn is_alike(prior: &Object, release: Release<'_>) -> bool {
+    let merged = |value| Values::of(value).ok().filter(Values::is_known).map(|values| values.json);
+    INPUTS.iter().all(|argument| prior.value.get(argument) == release.0.get(argument))
+        && merged(release.0).is_some_and(|values| Some(values) == merged(&prior.value))
+}
+
+/// Whether a create may go on with a release that someone else installed.
+pub(super) fn takes_over(release: Release<'_>, record: &Record) -> bool {
+    release.is_on("upgrade_install") || (release.is_on("replace") && record.status() == FAILED)
+}
+
+/// Says what apply will make of an interrupted revision, or of a release that has the name.
+async fn check_history(cluster: &Cluster, request: PlanRequest<'_>, planned: &mut Planned) {
+    let release = Release(request.proposed);
+    let Some(id) = release.qualified_name() else { return };
+    let latest = Record::latest(cluster, release.namespace(), release.name()).await;
+    let Ok(Some(record)) = latest else { return };
+    let state = format!("revision {} {}", record.revision, record.status());
+    if Claim::read(request.resume).is_some_and(|claim| claim.wrote(&record)) {
+        planned.repair = Some(format!("an interrupted apply left {state}; this recovers it"));
+    } else if request.prior.is_none() && !takes_over(release, &record) {
+        let refusal = already_exists(&format!("The release {id}"), request.address, &id);
+        let identity = planned.identity.clone().unwrap_or_default();
+        planned.facts.add(NameInUse { identity, refusal });
+    } else if record.is_pending() {
+        let text = format!("someone else has {state}; apply will leave it alone, and fail");
+        planned.notes.push(Note::new(NoteKind::Warning, text));
+    } else if request.prior.is_none() {
+        planned.notes.push(Note::new(NoteKind::Info, format!("it takes over {state}")));
     }
 }
 
 impl Pin {
-    pub(super) fn check(&self, chart: &Chart) -> Result<(), Diagnostic> {
+    fn check(&self, chart: &Chart) -> Result<(), Diagnostic> {
         match &self.digest {
             Some(digest) if *digest != chart.digest => {
                 Err(Diagnostic::error("the chart changed after the plan")
@@ -243,50 +231,5 @@ impl Pin {
             }
             _ => Ok(()),
         }
-    }
-}
-
-/// The proposed value with what an install or upgrade makes of its computed attributes.
-fn results(request: PlanRequest<'_>, chart: Option<&Chart>) -> Value {
-    let version = match (request.config.get("version"), chart) {
-        (written, _) if !written.is_null() => written.clone(),
-        (_, Some(chart)) => chart.version.as_str().into(),
-        (_, None) => Value::unknown(Type::String),
-    };
-    let value = request.proposed.clone().with("id", request.proposed.get("name").clone());
-    value
-        .with("version", version)
-        .with("status", DEPLOYED)
-        .with("metadata", Value::unknown(metadata_type()))
-}
-
-/// The objects of the release in the cluster, if they are certainly all there.
-async fn installed(release: Release<'_>, cluster: Option<&Cluster>) -> Option<Rendering> {
-    let record = Record::latest(cluster?, release.namespace(), release.name()).await.ok()??;
-    Rendering::parse(&record.manifest).ok().filter(|_| record.status() == DEPLOYED)
-}
-
-/// CRDs come first, as what matters most to a reviewer.
-fn parts(
-    mut changes: Vec<(PartAction, ObjectRef)>,
-    holes: &Holes,
-    secrets: &[String],
-) -> Vec<Part> {
-    changes.sort_by_key(|(_, object)| !object.is_crd());
-    let part = |(action, object): (PartAction, ObjectRef)| {
-        let name = scrub(&object.to_string(), secrets);
-        let restored = holes.restore(&name);
-        let name = restored
-            .as_unknown()
-            .map_or(name, |unknown| unknown.pieces().iter().map(shown).collect());
-        Part::new(action, name)
-    };
-    changes.into_iter().map(part).collect()
-}
-
-fn shown(piece: &Piece) -> &str {
-    match piece {
-        Piece::Text(text) => text,
-        Piece::Hole(_) => "(known after apply)",
     }
 }

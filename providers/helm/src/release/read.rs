@@ -1,101 +1,164 @@
-//! Refreshing and importing a release, from its record alone.
+//! Refreshing a release: its record against the revision that we wrote, and its objects against
+//! what the state recorded of them.
 
-use hullform_kubernetes::text::is_dns_label;
-use hullform_model::provider::{Findings, Object, Part, PartAction};
+use std::collections::HashSet;
+
+use hullform_kubernetes::Cluster;
+use hullform_model::provider::{FieldChange, Findings, Object, Part, PartAction};
 use hullform_model::{Diagnostic, Value};
+use serde_json::json;
 
-use super::schema::is_release_name;
-use super::{Memo, Pin, Release, Releases, block, object};
+use super::inventory::{Entry, Sighting, is_terminating, look, manifests};
+use super::{Memo, Release, Releases, diff, object};
 use crate::record::{DEPLOYED, Record};
-use crate::rendering::Rendering;
-use crate::values::{Values, differing_keys};
+use crate::rendering::{is_kept, key, named};
+use crate::values::{Values, essence};
+
+/// What the name of the part that is about the release's own history starts with.
+pub(super) const HISTORY: &str = "release ";
 
 impl Releases {
     pub(crate) async fn refresh(&self, stored: &Object) -> Result<Option<Object>, Diagnostic> {
-        let release = Release(&stored.value);
         let Some(cluster) = self.connector.holder(stored).await? else { return Ok(None) };
-        let record = Record::latest(&cluster, release.namespace(), release.name()).await?;
-        Ok(record.map(|record| {
-            let memo = Memo::of(stored);
-            let drift = drift(&stored.value, &memo, &record);
-            let object = object(
-                &cluster,
-                stored.value.clone(),
-                &record,
-                &Memo { drift: drift.clone(), ..memo },
-            );
-            let drift = drift.or_else(|| setback(release, Release(&object.value)));
-            let part = Part::new(PartAction::Update, format!("release {}", release.name()));
-            let findings = Findings {
-                drift: drift.map(|how| part.summarised(how)).into_iter().collect(),
-                unchecked: vec!["the objects inside the release".to_owned()],
-                ..Findings::default()
-            };
-            Object { findings, ..object }
-        }))
+        let read =
+            tokio::time::timeout(Release(&stored.value).limit("read"), read(&cluster, stored));
+        let late = Diagnostic::error("the release was not read in time").argument("timeouts");
+        let target = Some(cluster.target_after(stored.target.as_ref()));
+        Ok(read.await.map_err(|_| late)??.map(|object| Object { target, ..object }))
     }
+}
 
-    pub(crate) async fn adopt(&self, id: &str) -> Result<Object, Diagnostic> {
-        let (namespace, name) = id.split_once('/').unwrap_or(("default", id));
-        if !is_dns_label(namespace) || !is_release_name(name) {
-            return Err(
-                Diagnostic::error("invalid import ID").hint("write it as \"namespace/name\"")
-            );
+async fn read(cluster: &Cluster, stored: &Object) -> Result<Option<Object>, Diagnostic> {
+    let (release, mut memo) = (Release(&stored.value), Memo::of(stored));
+    let mut findings = Findings::default();
+    let mut refreshed = match Record::secrets(cluster, release.namespace(), release.name()).await {
+        Err(error) if error.has_code(403) => {
+            let why = "the release's history, as helm's Secrets may not be read";
+            findings.unchecked.push(why.to_owned());
+            stored.clone()
         }
-        let cluster = self.connector.current().await?;
-        let record = Record::latest(&cluster, namespace, name).await?.ok_or_else(|| {
-            Diagnostic::error("nothing to import")
-                .detail(format!("There is no release {namespace}/{name}."))
-        })?;
-        let (block, chart) = (block(), record.chart());
-        // Nothing says which of the values are secrets.
-        let values = record
-            .values
-            .is_object()
-            .then(|| Value::tuple([Value::from_json(&record.values)]).sensitive());
-        let value = block
-            .propose(&block.empty(), None)
-            .with("name", name)
-            .with("namespace", namespace)
-            .with("chart", chart.name.as_str())
-            .with("version", chart.version.as_str())
-            .with("values", values.unwrap_or(Value::NULL));
-        let memo = Memo {
-            pin: Some(Pin { version: chart.version.clone(), digest: None }),
-            written: Some(record.fingerprint()),
-            footprint: self.footprint(
-                &[],
-                &Rendering::parse(&record.manifest).unwrap_or_default().templated,
-                namespace,
-            ),
-            ..Memo::default()
-        };
-        Ok(object(&cluster, value, &record, &memo))
+        secrets => {
+            let Some(record) = Record::newest_of(secrets?)? else {
+                return remnant(cluster, stored, &memo).await;
+            };
+            if memo.objects.is_none() {
+                let has_secrets = !release.secrets().is_empty();
+                memo.objects = Some(inherited(cluster, &record, has_secrets).await?);
+            }
+            memo.drift = departure(&memo, &record);
+            findings.drift = history(release, &memo, &record)?;
+            object(cluster, stored.value.clone(), &record, &memo)
+        }
+    };
+    if release.text("status") == Some(DEPLOYED) && memo.objects.is_some() {
+        compare_objects(cluster, &memo, release.namespace(), &mut findings).await?;
+    } else {
+        findings.unchecked.push("its objects, as no apply of it has finished".to_owned());
     }
+    findings.drift = diff::fold(findings.drift, &release.secrets());
+    refreshed.findings = findings;
+    Ok(Some(refreshed))
 }
 
-/// What became of a release that we left deployed.
-fn setback(stored: Release<'_>, live: Release<'_>) -> Option<String> {
-    let status = live.text("status").filter(|status| *status != DEPLOYED)?;
-    (stored.text("status") == Some(DEPLOYED)).then(|| format!("it is {status}"))
+/// helm forgets a release whose uninstall timed out. It is not gone until its objects are.
+async fn remnant(
+    cluster: &Cluster,
+    stored: &Object,
+    memo: &Memo,
+) -> Result<Option<Object>, Diagnostic> {
+    let mut objects = manifests(memo.objects());
+    objects.retain(|object| !is_kept(object));
+    let seen = look(cluster, objects, Release(&stored.value).namespace()).await?;
+    let lingering = seen.iter().filter_map(Sighting::live).filter(|live| is_terminating(live));
+    let lingering: Vec<_> = lingering.cloned().collect();
+    let part = |name: String| Part::new(PartAction::Delete, name).summarised("it is being deleted");
+    let drift: Vec<_> = named(&lingering).map(|(object, _)| part(object.to_string())).collect();
+    Ok((!drift.is_empty()).then(|| Object {
+        value: stored.value.clone().with("status", "uninstalling"),
+        findings: Findings { drift, ..Findings::default() },
+        ..stored.clone()
+    }))
 }
 
-/// How `record` differs from the revision that we wrote. It names keys, and never values.
-fn drift(value: &Value, memo: &Memo, record: &Record) -> Option<String> {
+pub(super) async fn inherited(
+    cluster: &Cluster,
+    record: &Record,
+    has_secrets: bool,
+) -> Result<Vec<Entry>, Diagnostic> {
+    let objects = record.objects()?;
+    let seen = look(cluster, objects.iter().collect(), &record.namespace).await?;
+    let pairs = objects.iter().zip(&seen);
+    Ok(pairs.map(|(object, seen)| Entry::inherited(object, has_secrets, seen.live())).collect())
+}
+
+async fn compare_objects(
+    cluster: &Cluster,
+    memo: &Memo,
+    namespace: &str,
+    findings: &mut Findings,
+) -> Result<(), Diagnostic> {
+    let entries: Vec<_> = memo.owned_crds().chain(memo.objects()).collect();
+    let seen = look(cluster, manifests(entries.iter().copied()), namespace).await?;
+    for (entry, seen) in entries.into_iter().zip(&seen) {
+        if let Sighting::Hidden = seen {
+            let name = entry.manifest["metadata"]["name"].as_str().unwrap_or_default();
+            findings.unchecked.push(format!("Secret {name}, as it may not be read"));
+        } else {
+            findings.drift.extend(entry.drift(seen.live()));
+        }
+    }
+    Ok(())
+}
+
+/// How `record` differs from the revision that we wrote, if it does.
+pub(super) fn departure(memo: &Memo, record: &Record) -> Option<String> {
     let (ours, theirs) = (memo.written.as_ref()?, record.fingerprint());
-    let revision = record.revision;
-    if ours.chart != theirs.chart {
-        return Some(format!(
-            "revision {revision} has chart {} in place of {}",
-            theirs.chart, ours.chart
-        ));
-    }
-    if ours.values == theirs.values {
+    let what = if ours.chart != theirs.chart {
+        format!("chart {} in place of {}", theirs.chart, ours.chart)
+    } else if ours.values != theirs.values {
+        "other values".to_owned()
+    } else if ours.objects.is_some() && ours.objects != theirs.objects {
+        "other objects".to_owned()
+    } else {
         return None;
-    }
-    let keys = Values::of(value).map(|values| differing_keys(&values.json, &record.values));
-    Some(match keys.unwrap_or_default().as_slice() {
-        [] => format!("revision {revision} has other values"),
-        keys => format!("revision {revision} has other values for {}", keys.join(", ")),
-    })
+    };
+    Some(format!("revision {} has {what}", record.revision))
+}
+
+/// What someone else's revision has done: its values, and the objects that only it has.
+fn history(stored: Release<'_>, memo: &Memo, record: &Record) -> Result<Vec<Part>, Diagnostic> {
+    let part = Part::new(PartAction::Update, format!("{HISTORY}{}", stored.name()));
+    let Some(how) = &memo.drift else {
+        let is_setback = stored.text("status") == Some(DEPLOYED) && record.status() != DEPLOYED;
+        return Ok(Vec::from_iter(
+            is_setback.then(|| part.summarised(format!("it is {}", record.status()))),
+        ));
+    };
+    let ours: HashSet<_> =
+        memo.objects().iter().map(|it| key(&it.manifest, &record.namespace)).collect();
+    let objects = record.objects()?;
+    let added = named(&objects).filter(|(_, it)| !ours.contains(&key(it, &record.namespace)));
+    let added = added.map(|(object, _)| Part::new(PartAction::Create, object.to_string()));
+    let fields = value_changes(stored, record);
+    Ok([Part { fields, ..part.summarised(how) }].into_iter().chain(added).collect())
+}
+
+/// Nothing says whether a value that we never wrote is a secret, so its text is hidden.
+fn value_changes(stored: Release<'_>, record: &Record) -> Vec<FieldChange> {
+    let ours = Values::of(stored.0).map(|values| values.json).unwrap_or_default();
+    let [ours, theirs] = [&ours, &record.values].map(|values| {
+        let values = essence(values);
+        Value::from_json(&json!({"values": if values.is_null() { json!({}) } else { values }}))
+    });
+    let secrets = stored.secrets();
+    let holds_secret = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_json_text(), str::to_owned);
+        value.children().next().is_none() && secrets.iter().any(|secret| text.contains(secret))
+    };
+    let guarded = |FieldChange { path, before, after, .. }| {
+        let is_foreign = before.as_str().is_none() && after.any(&|it| it.as_str().is_some());
+        let is_secret = is_foreign || before.any(&holds_secret);
+        diff::field(path, [before, after], is_secret)
+    };
+    diff::fields(&ours, &theirs).into_iter().map(guarded).collect()
 }

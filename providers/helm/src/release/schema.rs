@@ -2,14 +2,33 @@
 
 use std::time::Duration;
 
+use hullform_kubernetes::parse_duration;
 use hullform_kubernetes::text::{is_dns_label, secrets_in};
 use hullform_model::schema::{Attribute, Block, NestedBlock};
-use hullform_model::{Diagnostic, Diagnostics, Type, Value};
+use hullform_model::{Diagnostic, Diagnostics, Path, Type, Value};
 
-use crate::chart::Source;
+use crate::chart::{Access, Registry, Source};
 use crate::values::Values;
 
 const LONGEST_NAME: usize = 53;
+const OPERATIONS: [&str; 4] = ["create", "read", "update", "delete"];
+
+/// They have no default, so that a plan shows only those that are written.
+const RARE_SWITCHES: [&str; 13] = [
+    "dependency_update",
+    "devel",
+    "disable_crd_hooks",
+    "force_update",
+    "lint",
+    "pass_credentials",
+    "recreate_pods",
+    "render_subchart_notes",
+    "replace",
+    "reset_values",
+    "reuse_values",
+    "upgrade_install",
+    "verify",
+];
 
 pub(crate) fn block() -> Block {
     let text = || Attribute::optional(Type::String);
@@ -18,7 +37,28 @@ pub(crate) fn block() -> Block {
     };
     let blocks = |block| NestedBlock::list(block).assignable();
     let secret = Attribute::required(Type::String).sensitive();
-    Block::new()
+    let post_renderer = Block::new()
+        .attribute("binary_path", Attribute::required(Type::String))
+        .attribute("args", Attribute::optional(Type::list(Type::String)));
+    let timeouts =
+        OPERATIONS.iter().fold(Block::new(), |block, name| block.attribute(name, text()));
+    let mut block = Block::new();
+    for name in RARE_SWITCHES {
+        block = block.attribute(name, Attribute::optional(Type::Bool));
+    }
+    for name in ["username", "ca_file", "cert_file", "key_file"] {
+        block = block.attribute(&format!("repository_{name}"), text());
+    }
+    for name in ["set_wo", "set_wo_revision"] {
+        block.renamed.insert(name.to_owned(), "use `set_sensitive`".to_owned());
+    }
+    block
+        .attribute("repository_password", text().sensitive())
+        .attribute("keyring", text())
+        .attribute("helm_major_version", Attribute::optional(Type::Number))
+        .attribute("own_crds", Attribute::optional(Type::set(Type::String)))
+        .block("postrender", NestedBlock::single(post_renderer).assignable())
+        .block("timeouts", NestedBlock::single(timeouts).assignable())
         .attribute("name", Attribute::required(Type::String))
         .attribute("namespace", Attribute::defaulted("default"))
         .attribute("create_namespace", Attribute::defaulted(false))
@@ -72,6 +112,17 @@ pub(crate) fn validate(config: &Value) -> Diagnostics {
     demand("chart", "a name, a path or a URL", &|chart| chart.as_str() != Some(""));
     demand("timeout", "a positive whole number of seconds", &|value| is_count(value, 1));
     demand("max_history", "a whole number, or 0 for no limit", &|value| is_count(value, 0));
+    demand("helm_major_version", "3 or 4", &|major| matches!(major.as_i64(), Some(3 | 4)));
+    demand("disable_crd_hooks", "false: only Helm 2 had such hooks. See `skip_crds`", &|on| {
+        on.as_bool() == Some(false)
+    });
+    for operation in OPERATIONS {
+        let path = Path::attribute("timeouts").key(operation);
+        if config.at(&path).as_str().is_some_and(|text| parse_duration(text).is_none()) {
+            let invalid = Diagnostic::error("invalid duration").path(path);
+            problems.push(invalid.hint("write it like \"90s\" or \"1h30m\""));
+        }
+    }
     problems.keep(Release(config).source());
     problems.keep(Values::of(config));
     problems
@@ -114,6 +165,48 @@ impl<'a> Release<'a> {
     /// What helm allows for each hook and for its wait.
     pub(super) fn timeout(self) -> Duration {
         Duration::from_secs(self.0.get("timeout").as_i64().unwrap_or_default().unsigned_abs())
+    }
+
+    /// When to give up a whole operation. helm's own timeout applies afresh to each hook, to the
+    /// wait and to a rollback.
+    pub(super) fn limit(self, operation: &str) -> Duration {
+        let written = self.0.get("timeouts").get(operation).as_str().and_then(parse_duration);
+        written.unwrap_or(self.timeout().saturating_mul(6) + Duration::from_secs(5 * 60))
+    }
+
+    pub(super) fn waits(self) -> bool {
+        self.is_on("wait") || self.is_on("atomic")
+    }
+
+    pub(super) fn reuses_values(self) -> bool {
+        self.is_on("reuse_values") && !self.is_on("reset_values")
+    }
+
+    pub(super) fn has_post_renderer(self) -> bool {
+        !self.0.get("postrender").is_null()
+    }
+
+    pub(super) fn demanded_major(self) -> Option<u64> {
+        self.0.get("helm_major_version").as_i64().map(i64::unsigned_abs)
+    }
+
+    pub(super) fn claims_crd(self, name: &str) -> bool {
+        self.0.get("own_crds").children().any(|claimed| claimed.as_str() == Some(name))
+    }
+
+    pub(super) fn access(self, registries: &'a [Registry]) -> Access<'a> {
+        Access {
+            username: self.text("repository_username"),
+            password: self.text("repository_password"),
+            ca_file: self.text("repository_ca_file"),
+            cert_file: self.text("repository_cert_file"),
+            key_file: self.text("repository_key_file"),
+            pass_credentials: self.is_on("pass_credentials"),
+            devel: self.is_on("devel"),
+            dependency_update: self.is_on("dependency_update"),
+            keyring: self.is_on("verify").then(|| self.text("keyring").unwrap_or_default()),
+            registries,
+        }
     }
 
     /// `None` while it is unknown.

@@ -1,34 +1,126 @@
 //! Uninstalling a release.
 
-use hullform_model::Diagnostic;
-use hullform_model::provider::{Applied, Object, StepContext};
+use std::collections::HashSet;
 
-use super::install::{explain, hang_limit};
-use super::{Release, Releases, flags};
+use hullform_kubernetes::facts::{Contents, Removal, guard};
+use hullform_kubernetes::text::{listed, scrub};
+use hullform_kubernetes::{Cluster, ObjectRef, Poll};
+use hullform_model::provider::{
+    Applied, Note, NoteKind, Object, Part, PartAction, Planned, StepContext,
+};
+use hullform_model::{Diagnostic, Json, Value};
+
+use super::review::Departing;
+use super::{Memo, Release, Releases, crds, flags, watch};
 use crate::program::Invocation;
 use crate::record::Record;
+use crate::rendering::{Rendering, is_kept, key, named, placed};
 
 impl Releases {
+    pub(crate) async fn plan_uninstall(&self, prior: &Object) -> Result<Planned, Diagnostic> {
+        let (release, memo) = (Release(&prior.value), Memo::of(prior));
+        let mut planned = Planned::from(Value::NULL);
+        planned.facts.add(Departing(release.qualified_name().unwrap_or_default()));
+        let Some(cluster) = self.connector.holder(prior).await? else { return Ok(planned) };
+        self.program(release).await?;
+        // An identity that may not read the record plans from the state.
+        let record = Record::latest(&cluster, release.namespace(), release.name()).await;
+        let objects = present(&memo, record.ok().flatten().as_ref());
+        planned.facts.add(contents(&cluster, &objects, release.namespace()));
+        let mut removed: Vec<_> =
+            named(&dropped(&objects, &Rendering::default(), release.namespace()))
+                .map(|it| it.0)
+                .collect();
+        removed.sort_by_key(|object| !object.is_crd());
+        for object in removed {
+            planned.parts.push(Part::new(PartAction::Delete, object.to_string()));
+            if object.is_crd() || object.is_namespace() {
+                planned.facts.add(Removal { cluster: cluster.clone(), holder: object });
+            }
+        }
+        let crds = memo.crds.iter().map(|crd| ObjectRef::crd(&crd.name));
+        let kept = named(&objects).filter(|(_, it)| is_kept(it)).map(|(object, _)| object);
+        let kept: Vec<_> = crds.chain(kept).map(|object| object.to_string()).collect();
+        if !kept.is_empty() {
+            planned.notes.push(Note::new(NoteKind::Info, format!("it leaves {}", listed(&kept))));
+        }
+        Ok(planned)
+    }
+
     pub(crate) async fn uninstall(
         &self,
         prior: &Object,
+        reviewed: &Json,
         context: &dyn StepContext,
     ) -> Result<Applied, Diagnostic> {
-        let release = Release(&prior.value);
+        let (release, memo) = (Release(&prior.value), Memo::of(prior));
         let Some(cluster) = self.connector.holder(prior).await? else {
             return Ok(Applied::Deleted);
         };
-        if Record::latest(&cluster, release.namespace(), release.name()).await?.is_some() {
+        let (namespace, poll) = (release.namespace(), Poll::new(release.timeout()));
+        let record = Record::latest(&cluster, namespace, release.name()).await?;
+        let removed = dropped(&present(&memo, record.as_ref()), &Rendering::default(), namespace);
+        let blocked = |reason: &str| {
+            Diagnostic::error("the release was not removed in time")
+                .detail(scrub(reason, &release.secrets()))
+                .hint("run again to keep waiting, or raise `timeout`")
+        };
+        if record.is_some() {
+            for (object, _) in named(&removed) {
+                guard(&cluster, &object, reviewed).await?;
+            }
+            crds::disown(&cluster, release, &memo.crds, &[]).await?;
             context.progress("running helm uninstall");
-            let uninstall = Invocation {
-                flags: flags::uninstall(release, self.program.version().await?),
+            let program = self.program(release).await?;
+            let uninstall = program.run(Invocation {
+                flags: flags::uninstall(release, &self.settings, program.version().await?),
                 operands: vec![release.name().into()],
                 kubeconfig: Some(cluster.kubeconfig()),
-                limit: hang_limit(release),
+                limit: release.limit("delete"),
                 ..Invocation::new("uninstall")
-            };
-            self.program.run(uninstall).await.map_err(|error| explain(error, None, release))?;
+            });
+            let look = || watch::first_blocked(&cluster, &removed, namespace);
+            match watch::reporting(uninstall, look, context).await {
+                (Err(error), Some(reason)) if watch::timed_out(&error) => {
+                    return Err(blocked(&reason));
+                }
+                (Err(error), _) => {
+                    let detail = scrub(&error.detail, &release.secrets());
+                    return Err(error.detail(detail));
+                }
+                (Ok(_), _) => {}
+            }
+        }
+        // Without a record, this is the rest of an uninstall that timed out.
+        while (release.waits() || record.is_none())
+            && let Some(reason) = watch::first_blocked(&cluster, &removed, namespace).await
+        {
+            context.progress(&reason);
+            if !poll.again().await {
+                return Err(blocked(&reason));
+            }
         }
         Ok(Applied::Deleted)
     }
+}
+
+/// The objects that helm takes a release to have.
+fn present(memo: &Memo, record: Option<&Record>) -> Vec<Json> {
+    let recorded = || memo.objects().iter().map(|entry| entry.manifest.clone()).collect();
+    record.and_then(|record| record.objects().ok()).unwrap_or_else(recorded)
+}
+
+/// Those of the `present` objects that helm deletes on its way to `next`.
+pub(super) fn dropped(present: &[Json], next: &Rendering, namespace: &str) -> Vec<Json> {
+    let staying = next.templated.iter().chain(&next.crds);
+    let mut seen: HashSet<_> = staying.map(|object| key(object, namespace)).collect();
+    let goes = |object: &&Json| !is_kept(object) && seen.insert(key(object, namespace));
+    present.iter().filter(goes).cloned().collect()
+}
+
+/// Only the server knows which kinds have a namespace, so each object is listed with and without.
+pub(super) fn contents(cluster: &Cluster, objects: &[Json], namespace: &str) -> Contents {
+    let placed = objects.iter().filter_map(|object| placed(object, namespace));
+    let both = placed.flat_map(|object| [ObjectRef { namespace: None, ..object.clone() }, object]);
+    Contents(both.map(|object| object.identity(&cluster.target().host)).collect())
 }

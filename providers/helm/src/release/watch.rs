@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use hullform_kubernetes::readiness::{Readiness, has_rollout, pod_trouble, rollout};
+use hullform_kubernetes::readiness::{
+    Readiness, blocker, condition, has_rollout, pod_trouble, rollout,
+};
 use hullform_kubernetes::{Cluster, ObjectRef, Poll};
-use hullform_model::Json;
 use hullform_model::provider::StepContext;
+use hullform_model::{Diagnostic, Json};
 use serde_json::json;
 
-use crate::rendering::named;
+use super::inventory::{Sighting, is_terminating, look};
+use crate::rendering::placed;
 
 /// Runs `helm`, and reports on the workloads among `objects` meanwhile.
 /// Returns its result, and what was unready at the last look.
@@ -19,14 +22,23 @@ pub(super) async fn while_running<T>(
     namespace: &str,
     context: &dyn StepContext,
 ) -> (T, Option<String>) {
-    let workloads = workloads(objects, namespace);
+    let awaited = awaited(objects, namespace);
+    reporting(helm, || first_unready(cluster, &awaited, readiness), context).await
+}
+
+/// Runs `helm`, and reports what each `look` finds. Returns its result, and the last finding.
+pub(super) async fn reporting<T, F: Future<Output = Option<String>>>(
+    helm: impl Future<Output = T>,
+    look: impl Fn() -> F,
+    context: &dyn StepContext,
+) -> (T, Option<String>) {
     let mut last = None;
     let report = async {
         // helm's own deadline ends this wait.
         let poll = Poll::new(Duration::MAX);
         while poll.again().await {
             // An atomic release is gone by the time that helm fails, so a reason is never cleared.
-            if let Some(reason) = first_unready(cluster, &workloads, rollout).await {
+            if let Some(reason) = look().await {
                 context.progress(&reason);
                 last = Some(reason);
             }
@@ -40,6 +52,21 @@ pub(super) async fn while_running<T>(
     (result, last)
 }
 
+pub(super) fn timed_out(error: &Diagnostic) -> bool {
+    ["deadline", "timed out", "was stopped"].iter().any(|sign| error.detail.contains(sign))
+}
+
+/// The first of `objects` whose deletion has begun and not ended, with what holds it.
+pub(super) async fn first_blocked(
+    cluster: &Cluster,
+    objects: &[Json],
+    namespace: &str,
+) -> Option<String> {
+    let seen = look(cluster, objects.iter().collect(), namespace).await.ok()?;
+    let live = seen.iter().filter_map(Sighting::live).find(|live| is_terminating(live))?;
+    Some(format!("{}: {}", ObjectRef::of(live)?, blocker(cluster, live).await))
+}
+
 /// Waits until each Deployment has a pod, or returns why one still has none.
 ///
 /// helm allows for `maxUnavailable`, so to it a lone pod that only ever crashes is ready.
@@ -50,7 +77,7 @@ pub(super) async fn until_serving(
     poll: Poll,
     context: &dyn StepContext,
 ) -> Option<String> {
-    let mut deployments = workloads(objects, namespace);
+    let mut deployments = awaited(objects, namespace);
     deployments.retain(|workload| workload.kind == "Deployment");
     loop {
         let reason = first_unready(cluster, &deployments, serving).await?;
@@ -70,12 +97,27 @@ fn serving(deployment: &Json) -> Readiness {
     )
 }
 
-fn workloads(objects: &[Json], namespace: &str) -> Vec<ObjectRef> {
-    let in_namespace = |(mut object, _): (ObjectRef, _)| {
-        object.namespace.get_or_insert_with(|| namespace.to_owned());
-        object
+/// The objects that helm may wait for.
+fn awaited(objects: &[Json], namespace: &str) -> Vec<ObjectRef> {
+    let is_awaited = |object: &&Json| match object["kind"].as_str().unwrap_or_default() {
+        "Service" => object["spec"]["type"] == "LoadBalancer",
+        kind => has_rollout(kind) || matches!(kind, "Job" | "Pod" | "PersistentVolumeClaim"),
     };
-    named(objects).map(in_namespace).filter(|object| has_rollout(&object.kind)).collect()
+    objects.iter().filter(is_awaited).filter_map(|object| placed(object, namespace)).collect()
+}
+
+fn readiness(live: &Json) -> Readiness {
+    let (status, pending) = (&live["status"], |why: &str| Readiness::Pending(why.to_owned()));
+    match live["kind"].as_str().unwrap_or_default() {
+        "Job" => condition(live, "Complete", "True"),
+        "Pod" if status["phase"] != "Succeeded" => condition(live, "Ready", "True"),
+        "PersistentVolumeClaim" if status["phase"] != "Bound" => pending("it has no volume yet"),
+        "Service" if status["loadBalancer"]["ingress"].is_null() => {
+            pending("it has no address yet")
+        }
+        kind if has_rollout(kind) => rollout(live),
+        _ => Readiness::Ready,
+    }
 }
 
 /// A workload whose pod gives a reason comes before one that is merely slow.

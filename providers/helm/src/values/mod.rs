@@ -50,6 +50,20 @@ impl Values {
         Ok(values)
     }
 
+    /// These values on top of those of an `earlier` revision.
+    #[must_use]
+    pub(crate) fn over(mut self, earlier: &Json) -> Self {
+        if earlier.is_object() {
+            let own = std::mem::replace(&mut self.json, earlier.clone());
+            merge(&mut self.json, own);
+        }
+        self
+    }
+
+    pub(crate) fn is_known(&self) -> bool {
+        self.is_complete && self.holes.is_empty()
+    }
+
     fn add_layer(&mut self, layer: &Value) -> Result<(), String> {
         let layer = match self.holes.fill(layer).to_json() {
             Json::String(text) => yaml::parse(&text)?,
@@ -86,13 +100,18 @@ fn merge(base: &mut Json, layer: Json) {
     }
 }
 
-/// The top-level keys whose values differ.
-pub(crate) fn differing_keys(ours: &Json, theirs: &Json) -> Vec<String> {
-    let keys = [ours, theirs].into_iter().filter_map(Json::as_object).flat_map(Map::keys);
-    let mut keys: Vec<_> = keys.filter(|key| ours[key] != theirs[key]).cloned().collect();
-    keys.sort();
-    keys.dedup();
-    keys
+/// What is left of values once helm has stored them: it has only floats, and may drop what is empty.
+pub(crate) fn essence(values: &Json) -> Json {
+    match values {
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(key, field)| (key.clone(), essence(field)));
+            let kept: Map<_, _> = fields.filter(|(_, field)| !field.is_null()).collect();
+            if kept.is_empty() { Json::Null } else { kept.into() }
+        }
+        Json::Array(items) => items.iter().map(essence).collect(),
+        Json::Number(number) => json!(number.as_f64()),
+        other => other.clone(),
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! What a cluster serves, and what its CRDs and namespaces hold.
 
+use std::sync::Arc;
+
 use futures::future::join_all;
+use hullform_crd::Definition;
 use hullform_model::Json;
 
 use super::{ApiError, Cluster};
@@ -46,14 +49,21 @@ impl Cluster {
         self.kinds.get_or_try_init(discover).await.map(Vec::as_slice)
     }
 
-    /// The CustomResourceDefinition of `object`'s kind, if there is one.
-    pub async fn crd_of(&self, object: &ObjectRef) -> Result<Option<Json>, ApiError> {
-        match self.api.any_endpoint(&object.api_version, &object.kind).await? {
-            Some(endpoint) => {
-                self.get(&ObjectRef::crd(&format!("{}.{}", endpoint.plural, object.group()))).await
-            }
-            None => Ok(None),
+    /// The CRD of `object`'s kind, as of the first call that found it. It is for plans.
+    pub async fn definition(
+        &self,
+        object: &ObjectRef,
+    ) -> Result<Option<Arc<Definition>>, ApiError> {
+        // Held over the request, so that many objects of one kind ask once.
+        let mut definitions = self.definitions.lock().await;
+        if !definitions.contains_key(&object.group_kind())
+            && let Some(endpoint) = self.api.any_endpoint(&object.api_version, &object.kind).await?
+        {
+            let crd = ObjectRef::crd(&format!("{}.{}", endpoint.plural, object.group()));
+            let definition = self.get(&crd).await?.as_ref().and_then(Definition::parse);
+            definitions.extend(definition.map(|it| (object.group_kind(), Arc::new(it))));
         }
+        Ok(definitions.get(&object.group_kind()).cloned())
     }
 
     /// The custom resources that deleting a CRD or a namespace deletes. Nothing else holds any.

@@ -4,14 +4,16 @@ mod api;
 mod catalog;
 mod error;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use http::Method;
+use hullform_crd::Definition;
 use hullform_model::provider::{ManagedClusters, NodePool, Target};
 use hullform_model::{Diagnostic, Json, Value};
 use serde_json::json;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use self::api::{Api, Endpoint, escape};
 pub use self::catalog::ServedKind;
@@ -30,6 +32,8 @@ pub struct Cluster {
     /// Only for a managed cluster.
     cloud: Option<Cloud>,
     kinds: OnceCell<Vec<ServedKind>>,
+    /// By `group/Kind`.
+    definitions: Mutex<HashMap<String, Arc<Definition>>>,
 }
 
 /// The cloud that manages clusters, and the configuration to ask it with.
@@ -66,7 +70,14 @@ impl Cluster {
             }
         };
         let target = Target { host, incarnation };
-        Ok(Self { api, target, kubeconfig, cloud, kinds: OnceCell::new() })
+        Ok(Self {
+            api,
+            target,
+            kubeconfig,
+            cloud,
+            kinds: OnceCell::new(),
+            definitions: Mutex::default(),
+        })
     }
 
     /// Whether this is the cluster of `target`. Where an incarnation is unknown, the host decides.

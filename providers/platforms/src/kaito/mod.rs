@@ -26,6 +26,10 @@ impl Platform for Kaito {
         label.into_iter().chain(images).find_map(controller_named)
     }
 
+    fn controller_of(&self, group_kind: &str) -> Option<Facility> {
+        controller_named("karpenter").filter(|_| group_kind == "karpenter.sh/NodeClaim")
+    }
+
     fn chart(&self, name: &str, values: &Json) -> Option<Footprint> {
         let mut footprint = Footprint::default();
         footprint.provides.insert(controller_named(name)?);
@@ -43,7 +47,7 @@ impl Platform for Kaito {
 fn controller_named(name: &str) -> Option<Facility> {
     match name {
         "workspace" => Some(Facility::Controller(WORKSPACE_CONTROLLER.to_owned())),
-        "gpu-provisioner" => Some(Facility::Controller(NODE_PROVISIONER.to_owned())),
+        "gpu-provisioner" | "karpenter" => Some(Facility::Controller(NODE_PROVISIONER.to_owned())),
         _ => None,
     }
 }

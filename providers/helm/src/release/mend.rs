@@ -1,0 +1,140 @@
+//! Undoing edits to the objects of a release.
+//!
+//! An upgrade is the wrong tool: it runs hooks, makes generated secrets anew, and in Helm 3 does
+//! not restore a custom resource. So the fields are put back directly, in helm's name.
+
+use hullform_kubernetes::compare::{differences, restore};
+use hullform_kubernetes::readiness::blocker;
+use hullform_kubernetes::{ApiError, Cluster, ObjectRef, Poll};
+use hullform_model::provider::StepContext;
+use hullform_model::{Diagnostic, Json};
+use serde_json::json;
+
+use super::inventory::{Entry, Sighting, edits, is_terminating, look, manifests};
+use super::{Release, crds};
+use crate::record::HELM;
+use crate::rendering::{key, placed};
+
+/// What was found in a release's objects before a step wrote anything.
+pub(super) struct Condition {
+    /// By [`key`].
+    drifted: Vec<String>,
+    filled: Vec<Filling>,
+}
+
+/// A key that a chart leaves empty in a Secret, and that a controller has filled.
+struct Filling {
+    secret: ObjectRef,
+    key: String,
+    data: Json,
+    controller: String,
+}
+
+impl Condition {
+    pub(super) async fn of(
+        cluster: &Cluster,
+        entries: &[Entry],
+        namespace: &str,
+    ) -> Result<Self, ApiError> {
+        let seen = look(cluster, manifests(entries), namespace).await?;
+        let mut condition = Self { drifted: Vec::new(), filled: Vec::new() };
+        for (entry, seen) in entries.iter().zip(&seen) {
+            if !matches!(seen, Sighting::Hidden) && entry.drift(seen.live()).is_some() {
+                condition.drifted.extend(key(&entry.manifest, namespace));
+            } else if let Some(live) = seen.live().filter(|live| live["kind"] == "Secret") {
+                condition.filled.extend(fillings(&entry.manifest, live));
+            }
+        }
+        Ok(condition)
+    }
+
+    pub(super) fn had_drifted(&self, manifest: &Json, namespace: &str) -> bool {
+        key(manifest, namespace).is_some_and(|key| self.drifted.contains(&key))
+    }
+
+    /// Makes those of `objects` that had drifted as they are declared there, and puts back what
+    /// an upgrade has blanked.
+    pub(super) async fn mend(
+        &self,
+        cluster: &Cluster,
+        release: Release<'_>,
+        objects: &[Json],
+        context: &dyn StepContext,
+    ) -> Result<(), Diagnostic> {
+        // helm keeps objects in the order of installation, so CRDs come before their resources.
+        for manifest in objects.iter().filter(|it| self.had_drifted(it, release.namespace())) {
+            mend(cluster, release, manifest, context).await?;
+        }
+        for Filling { secret, key, data, controller } in &self.filled {
+            let refill = |live: &mut Json| {
+                let slot = live.get_mut("data").and_then(|data| data.get_mut(key));
+                if let Some(slot) = slot.filter(|slot| **slot == "") {
+                    slot.clone_from(data);
+                }
+            };
+            cluster.edit(secret, controller, refill).await?;
+        }
+        Ok(())
+    }
+}
+
+fn fillings(declared: &Json, live: &Json) -> Vec<Filling> {
+    let open = differences(declared, live, None).into_iter().filter(|found| found.declared == "");
+    let filling = |found: hullform_kubernetes::compare::Difference| {
+        let [_, hullform_model::PathStep::Key(key)] = found.declared_at.0.as_slice() else {
+            return None;
+        };
+        let (secret, controller) = (ObjectRef::of(live)?, found.author()?.name);
+        Some(Filling { secret, key: key.clone(), data: found.live, controller })
+    };
+    open.filter_map(filling).collect()
+}
+
+async fn mend(
+    cluster: &Cluster,
+    release: Release<'_>,
+    manifest: &Json,
+    context: &dyn StepContext,
+) -> Result<(), Diagnostic> {
+    let Some(object) = placed(manifest, release.namespace()) else { return Ok(()) };
+    let poll = Poll::new(release.timeout());
+    let put_back =
+        |live: &mut Json| restore(live, edits(manifest, live, Some(&Default::default())));
+    context.progress(&format!("restoring {object}"));
+    loop {
+        let outcome = match cluster.edit(&object, HELM, put_back).await {
+            Ok(None) => cluster.create(&object, &as_helms(manifest, release), HELM).await,
+            edited => edited.map(Option::unwrap_or_default),
+        };
+        let (reason, may_pass) = match outcome {
+            Ok(live) if is_terminating(&live) => (blocker(cluster, &live).await, true),
+            Ok(_) if object.is_crd() => return crds::await_served(cluster, &object, poll).await,
+            Ok(_) => return Ok(()),
+            Err(error) => {
+                let is_unserved = matches!(error, ApiError::NotServed { .. });
+                (error.to_string(), is_unserved || error.is_transient() || error.has_code(409))
+            }
+        };
+        context.progress(&format!("restoring {object}: {reason}"));
+        if !(may_pass && poll.again().await) {
+            let detail = format!("{object}: {reason}");
+            return Err(Diagnostic::error("cannot restore an object").detail(detail));
+        }
+    }
+}
+
+/// helm adds these marks as it writes, and refuses to upgrade an object that lacks them.
+fn as_helms(manifest: &Json, release: Release<'_>) -> Json {
+    let mut marked = manifest.clone();
+    let marks = [
+        ("labels", "app.kubernetes.io/managed-by", "Helm"),
+        ("annotations", "meta.helm.sh/release-name", release.name()),
+        ("annotations", "meta.helm.sh/release-namespace", release.namespace()),
+    ];
+    for (map, name, value) in marks {
+        let mut entries = marked["metadata"][map].as_object().cloned().unwrap_or_default();
+        entries.insert(name.to_owned(), json!(value));
+        marked["metadata"][map] = entries.into();
+    }
+    marked
+}
