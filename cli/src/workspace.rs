@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hullform_azure::Azure;
 use hullform_core::{Project, Variables};
 use hullform_helm::{Helm, HelmOptions};
-use hullform_kubernetes::Kubernetes;
+use hullform_kubernetes::{Kubectl, Kubernetes};
 use hullform_lang::Files;
 use hullform_lang::inputs::{Input, automatic_files};
 use hullform_model::Diagnostic;
@@ -151,10 +151,11 @@ fn providers(location: &Location, sandbox: Option<&Sandbox>) -> Result<Providers
 
     let azure = Arc::new(Azure::new(host.clone(), pinned)?);
     let platforms = hullform_platforms::all()?;
-    let native: [Arc<dyn Provider>; 4] = [
+    let native: [Arc<dyn Provider>; 5] = [
         azure.clone(),
         Arc::new(azure.azapi()),
         Arc::new(Kubernetes::new(host.clone(), azure.clone(), platforms.clone())),
+        Arc::new(Kubectl::new(host.clone(), azure.clone(), platforms.clone())),
         Arc::new(Helm::new(host, azure, platforms, helm)),
     ];
     Ok(native.into_iter().chain(hullform_builtin::providers()).collect())

@@ -1,6 +1,7 @@
 //! Running the binary in a folder of its own, with none of the developer's environment.
 
 mod rehearsal;
+mod tenant;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -13,6 +14,7 @@ use std::process::{Command, Stdio};
 pub(crate) use rehearsal::Rehearsal;
 use serde_json::Value as Json;
 use tempfile::TempDir;
+pub(crate) use tenant::{Tenant, clusters};
 
 pub(crate) struct Folder {
     home: TempDir,

@@ -79,7 +79,7 @@ pub(crate) fn encode_object(
 ) -> Result<Arc<StoredObject>, Diagnostic> {
     let ty = schema.block.ty();
     // An object that exists must be recorded, even if its provider left part of it unknown.
-    let value = without_transients(unknowns_as_null(&object.value), &schema.block);
+    let value = without_transients(object.value.unknowns_as_null(), &schema.block);
     let attributes =
         value.convert(&ty).and_then(|value| value.to_stored(&ty)).map_err(|error| {
             Diagnostic::error("the provider gave an invalid object")
@@ -96,14 +96,6 @@ pub(crate) fn encode_object(
         dependencies,
         create_before_destroy,
     }))
-}
-
-fn unknowns_as_null(value: &Value) -> Value {
-    match value.as_unknown() {
-        Some(unknown) => Value::null(unknown.ty.clone()),
-        None if value.is_wholly_known() => value.clone(),
-        None => value.map_children(|_, child| unknowns_as_null(child)),
-    }
 }
 
 pub(crate) fn without_transients(value: Value, schema: &Block) -> Value {

@@ -1,7 +1,7 @@
 //! A resource block, joined with its provider and schema. Plan and apply both work through it.
 
 use hullform_lang::config::{Item, Node, ResourceBlock};
-use hullform_lang::{Config, Scope};
+use hullform_lang::{Config, Scope, World};
 use hullform_model::provider::{Object, PlanRequest, Planned, Provider, Session};
 use hullform_model::schema::ResourceSchema;
 use hullform_model::{
@@ -52,6 +52,17 @@ impl<'a> Site<'a> {
         let is_valid = !found.has_errors();
         problems.extend(found.map(|problem| self.locate(problem, [&config])));
         is_valid.then_some(config)
+    }
+
+    /// The value of a data source that needs no session. `None` for any other.
+    pub(crate) fn derive(
+        &self,
+        world: &World<'_>,
+        config: &Value,
+    ) -> Result<Option<Value>, Diagnostic> {
+        let type_name = &self.address.resource.type_name;
+        let derived = self.implementation.derive(type_name, config, world.functions());
+        derived.transpose().map_err(|error| self.locate(error, [config]))
     }
 
     pub(crate) fn preconditions(&self, scope: &Scope<'_>) -> Result<(), Diagnostics> {

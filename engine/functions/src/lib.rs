@@ -66,6 +66,7 @@ const FAMILIES: &[&[Function]] = &[
     crypto::FUNCTIONS,
     datetime::FUNCTIONS,
     encoding::FUNCTIONS,
+    encoding::manifest::FUNCTIONS,
     files::FUNCTIONS,
     format::FUNCTIONS,
     network::FUNCTIONS,

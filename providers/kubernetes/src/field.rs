@@ -23,7 +23,7 @@ pub fn prune(value: &Value) -> Value {
 pub(crate) fn parse_path(text: &str) -> Option<Path> {
     static STEP: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#"^(?:\.([^.\[\]"]+)|\["([^"]*)"\]|\[([0-9]+)\])"#).ok());
-    let dotted = format!(".{text}");
+    let dotted = format!(".{}", text.replace(".[", "["));
     let (mut rest, mut path) = (dotted.as_str(), Path::default());
     while !rest.is_empty() {
         let step = STEP.as_ref()?.captures(rest)?;
@@ -34,6 +34,35 @@ pub(crate) fn parse_path(text: &str) -> Option<Path> {
         rest = &rest[step.get(0)?.end()..];
     }
     Some(path)
+}
+
+/// The field of `object` that a user's path means, if it has one. A key may have dots of its own,
+/// as in `metadata.labels.a.b/c`, and an index needs no brackets. An unknown ends the path early.
+pub(crate) fn find_field(object: &Value, text: &str) -> Option<Path> {
+    fn find(value: &Value, steps: &[PathStep], found: Path) -> Option<Path> {
+        let Some((first, rest)) = steps.split_first().filter(|_| !value.is_unknown()) else {
+            return Some(found);
+        };
+        if let Some(items) = value.items() {
+            let index = match first {
+                PathStep::Index(index) => *index,
+                PathStep::Key(key) => key.parse().ok()?,
+            };
+            return find(items.get(index)?, rest, found.index(index));
+        }
+        let mut words = Vec::new();
+        for (position, step) in steps.iter().enumerate() {
+            let PathStep::Key(word) = step else { break };
+            words.push(word.as_str());
+            let entry = value.entries()?.get_key_value(&words.join("."));
+            let inside = |(key, entry)| find(entry, &steps[position + 1..], found.clone().key(key));
+            if let Some(path) = entry.and_then(inside) {
+                return Some(path);
+            }
+        }
+        None
+    }
+    find(object, &parse_path(text)?.0, Path::default())
 }
 
 /// The part of `json` at `path`, or null.
@@ -108,6 +137,16 @@ mod tests {
         for bad in ["", "a..b", "a[", "a[x]", "a."] {
             assert_eq!(parse_path(bad), None, "{bad}");
         }
+    }
+
+    #[test]
+    fn a_path_is_read_by_what_the_object_has() {
+        let object = Value::from_json(&json!({"a": [{"b": 1, "b.c/d": 2}]}));
+        for written in ["a.0.b.c/d", "a.[0].b.c/d", r#"a[0]["b.c/d"]"#] {
+            let expected = Path::attribute("a").index(0).key("b.c/d");
+            assert_eq!(find_field(&object, written), Some(expected), "{written}");
+        }
+        assert_eq!(find_field(&object, "a.1"), None);
     }
 
     #[test]

@@ -13,7 +13,7 @@ use hullform_model::schema::ProviderSchema;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
 use crate::lifecycle::{self, Lifecycle};
-use crate::{Connector, Platforms, ResourceType, connection_block, resource};
+use crate::{Connector, Platforms, ResourceType, connection_block, data, resource};
 
 type ResourceTypes = BTreeMap<String, Arc<dyn ResourceType>>;
 
@@ -28,15 +28,27 @@ pub struct Kubernetes {
 
 impl Kubernetes {
     pub fn new(host: Host, clusters: Arc<dyn ManagedClusters>, platforms: Platforms) -> Self {
-        let types = resource::built_in().into_iter().chain(platforms.resources());
+        let types = resource::built_in().chain(platforms.resources());
+        let schema = ProviderSchema {
+            config: connection_block(),
+            data_sources: data::schemas(),
+            ..ProviderSchema::default()
+        };
+        Self::serving(types, schema, host, clusters, platforms.clone())
+    }
+
+    /// `schema` is given the resource types.
+    pub(crate) fn serving(
+        types: impl Iterator<Item = Arc<dyn ResourceType>>,
+        schema: ProviderSchema,
+        host: Host,
+        clusters: Arc<dyn ManagedClusters>,
+        platforms: Platforms,
+    ) -> Self {
         let types: ResourceTypes = types.map(|ty| (ty.name().to_owned(), ty)).collect();
         let resources =
             types.iter().map(|(name, ty)| (name.clone(), lifecycle::block(&**ty).into()));
-        let schema = ProviderSchema {
-            config: connection_block(),
-            resources: resources.collect(),
-            data_sources: BTreeMap::new(),
-        };
+        let schema = ProviderSchema { resources: resources.collect(), ..schema };
         Self { host, clusters, platforms, types, schema }
     }
 }
@@ -55,10 +67,14 @@ impl Provider for Kubernetes {
         vec![self.clusters.provider()]
     }
 
-    fn validate(&self, _mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
+    fn validate(&self, mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
         let validate =
             |ty: &Arc<dyn ResourceType>| lifecycle::validate(&**ty, &self.platforms, config);
-        self.types.get(type_name).map(validate).unwrap_or_default()
+        self.types
+            .get(type_name)
+            .filter(|_| mode == Mode::Managed)
+            .map(validate)
+            .unwrap_or_default()
     }
 
     fn reviews(&self) -> Vec<Arc<dyn Review>> {
@@ -86,7 +102,7 @@ impl KubernetesSession {
         let ty = self.types.get(type_name).ok_or_else(|| {
             Diagnostic::error("unknown resource type").detail(format!("`{type_name}` is none."))
         })?;
-        Ok(Lifecycle { ty: &**ty, connector: &self.connector, platforms: &self.platforms })
+        Ok(Lifecycle { ty, connector: &self.connector, platforms: &self.platforms })
     }
 }
 
@@ -101,18 +117,25 @@ impl Session for KubernetesSession {
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
-        Ok(self.lifecycle(request.address.type_name())?.plan(request).await?)
+        self.lifecycle(request.address.type_name())?.plan(request).await
+    }
+
+    async fn plan_delete(&self, type_name: &str, object: &Object) -> Result<Planned, Diagnostic> {
+        self.lifecycle(type_name)?.plan_delete(object).await
     }
 
     async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied {
         let step = async {
             let lifecycle = self.lifecycle(request.address.type_name())?;
             match request.operation {
-                Operation::Create { planned, .. } | Operation::Update { planned, .. } => {
-                    lifecycle.write(&planned.value, request, context).await
+                Operation::Create { planned, .. } => {
+                    lifecycle.write(None, &planned.value, request, context).await
                 }
-                Operation::Delete { prior, .. } => {
-                    lifecycle.delete(prior, context).await.map(|()| Applied::Deleted)
+                Operation::Update { prior, planned, .. } => {
+                    lifecycle.write(Some(prior), &planned.value, request, context).await
+                }
+                Operation::Delete { prior, reviewed } => {
+                    lifecycle.delete(prior, reviewed, context).await.map(|()| Applied::Deleted)
                 }
             }
         };
@@ -121,5 +144,25 @@ impl Session for KubernetesSession {
 
     async fn import(&self, type_name: &str, id: &str) -> Result<Object, Diagnostic> {
         self.lifecycle(type_name)?.import(id).await
+    }
+
+    fn fit_import(&self, type_name: &str, imported: Object, proposed: &Value) -> Object {
+        match self.lifecycle(type_name) {
+            Ok(lifecycle) => lifecycle.fit_import(imported, proposed),
+            Err(_) => imported,
+        }
+    }
+
+    async fn read_data(&self, type_name: &str, config: &Value) -> Result<Object, Diagnostic> {
+        data::read(&self.connector, type_name, config).await
+    }
+
+    async fn open(
+        &self,
+        _mode: Mode,
+        _type_name: &str,
+        object: &Object,
+    ) -> Result<Value, Diagnostic> {
+        data::open(&self.connector, object).await
     }
 }

@@ -68,8 +68,17 @@ impl Run<'_> {
         scope: Scope<'_>,
     ) -> Result<Outcome, Diagnostics> {
         let config = self.configuration(site, &scope)?;
-        let session = self.sessions.get(&change.provider, Some(site.block.span)).await?;
-        let read = {
+        let read = if let Some(value) = site.derive(self.world, &config)? {
+            (self.options.observer)(Event::Started { step });
+            // Instances were planned from the part that was known.
+            match first_difference(&change.after, &value) {
+                None => Ok(value.into()),
+                Some(path) => Err(Diagnostic::error("the result differs from the plan")
+                    .detail(format!("With every value known, `{path}` is not as planned."))
+                    .hint("plan again")),
+            }
+        } else {
+            let session = self.sessions.get(&change.provider, Some(site.block.span)).await?;
             let _slot = self.slots.acquire().await;
             (self.options.observer)(Event::Started { step });
             session.read_data(change.address.instance.type_name(), &config).await

@@ -1,7 +1,7 @@
 //! Data sources: read now if they can be, and otherwise during apply.
 
 use hullform_model::plan::{Action, Change, Goal};
-use hullform_model::provider::Object;
+use hullform_model::provider::{Object, Session};
 use hullform_model::{Diagnostics, InstanceAddress, Value};
 
 use super::refresh::Prior;
@@ -9,6 +9,14 @@ use super::walk::Expanded;
 use super::{Draft, Planner};
 use crate::objects::{exposed, remarked};
 use crate::sessions::is_settled;
+
+const ARGUMENTS_UNKNOWN: &str = "its arguments are not known yet";
+
+enum Reading {
+    Done(Object),
+    /// What is known of it already, and why the rest must wait for apply.
+    Deferred(Value, String),
+}
 
 impl Planner<'_> {
     pub(super) async fn plan_data(
@@ -18,41 +26,80 @@ impl Planner<'_> {
     ) -> Result<Value, Diagnostics> {
         let (site, schema) = (&block.site, &block.site.schema.block);
         let (scope, config) = self.configuration(block, address)?;
-        let session = self.sessions.get(&site.provider, Some(site.block.span)).await?;
-
-        let (change, seen) = if let Some(reason) = self.reason_to_wait(block, &config)? {
-            let after = remarked(&schema.propose(&config, None), &config, schema);
-            let seen = exposed(after.clone(), schema, None, None).with_origins(address);
-            if self.options.goal != Goal::Converge {
-                return Ok(seen);
+        let reading = match site.derive(self.world, &config)? {
+            Some(value) if value.is_wholly_known() => Reading::Done(value.into()),
+            Some(value) => Reading::Deferred(value, ARGUMENTS_UNKNOWN.to_owned()),
+            None => self.read_remote(block, address, &config).await?,
+        };
+        let (change, seen) = match reading {
+            Reading::Deferred(value, reason) => {
+                let after = remarked(&value, &config, schema);
+                let seen = exposed(after.clone(), schema, None, None).with_origins(address);
+                if self.options.goal != Goal::Converge {
+                    return Ok(seen);
+                }
+                (
+                    Change {
+                        after,
+                        reason: Some(reason),
+                        ..self.draft(block, address, Action::Read).change
+                    },
+                    seen,
+                )
             }
-            (
-                Change {
-                    after,
-                    reason: Some(reason),
-                    ..self.draft(block, address, Action::Read).change
-                },
-                seen,
-            )
-        } else {
-            let read = self.limited(session.read_data(address.type_name(), &config)).await;
-            let read = read.map_err(|error| site.locate(error, [&config]))?;
-            let object = Object { value: remarked(&read.value, &config, schema), ..read };
-            let change = Change {
-                after: object.value.clone(),
-                ..self.draft(block, address, Action::Keep).change
-            };
-            self.priors
-                .borrow_mut()
-                .insert(address.current(), Prior::entering(object, (&change).into()));
-            let seen = self.refresh(&address.current()).await?.and_then(|prior| prior.exposed);
-            (Change { before: change.after.clone(), ..change }, seen.unwrap_or(Value::NULL))
+            Reading::Done(read) => {
+                let object = Object { value: remarked(&read.value, &config, schema), ..read };
+                let change = Change {
+                    after: object.value.clone(),
+                    ..self.draft(block, address, Action::Keep).change
+                };
+                self.priors
+                    .borrow_mut()
+                    .insert(address.current(), Prior::entering(object, (&change).into()));
+                let seen = self.refresh(&address.current()).await?.and_then(|prior| prior.exposed);
+                (Change { before: change.after.clone(), ..change }, seen.unwrap_or(Value::NULL))
+            }
         };
         site.postconditions(scope, seen.clone())?;
         if self.options.goal == Goal::Converge {
             self.add(Draft { change, ..self.draft(block, address, Action::Keep) });
         }
         Ok(seen)
+    }
+
+    async fn read_remote(
+        &self,
+        block: &Expanded<'_>,
+        address: &InstanceAddress,
+        config: &Value,
+    ) -> Result<Reading, Diagnostics> {
+        let site = &block.site;
+        let session = self.sessions.get(&site.provider, Some(site.block.span)).await?;
+        if let Some(reason) = self.reason_to_wait(block, config)? {
+            self.reopen(block, address, &*session).await;
+            return Ok(Reading::Deferred(site.schema.block.propose(config, None), reason));
+        }
+        let read = self.limited(session.read_data(address.type_name(), config)).await;
+        Ok(Reading::Done(read.map_err(|error| site.locate(error, [config]))?))
+    }
+
+    /// Gives the prior world the transient attributes of what an earlier run read: existing objects
+    /// may be reachable only with those. If that fails, whatever needs them says so.
+    async fn reopen(
+        &self,
+        Expanded { site, .. }: &Expanded<'_>,
+        address: &InstanceAddress,
+        session: &dyn Session,
+    ) {
+        let stored = self.priors.borrow().get(&address.current()).and_then(|p| p.object.clone());
+        let is_needed = !self.options.offline && self.project.graph.opened.contains(&site.node);
+        let Some(stored) = stored.filter(|_| is_needed) else { return };
+        let opened = self.limited(session.open(address.mode(), address.type_name(), &stored)).await;
+        if let Ok(opened) = opened {
+            let identity = stored.identity.as_deref();
+            let value = exposed(stored.value, &site.schema.block, identity, Some(&opened));
+            self.prior_world.set(address, value);
+        }
     }
 
     fn reason_to_wait(
@@ -68,7 +115,7 @@ impl Planner<'_> {
         Ok(if self.options.offline {
             Some("the plan is offline".to_owned())
         } else if !config.is_wholly_known() {
-            Some("its arguments are not known yet".to_owned())
+            Some(ARGUMENTS_UNKNOWN.to_owned())
         } else if !is_settled(&self.sessions.configuration(&site.provider)?) {
             Some("its provider's configuration is not known yet".to_owned())
         } else {

@@ -3,6 +3,7 @@
 mod charset;
 mod csv;
 pub(crate) mod json;
+pub(crate) mod manifest;
 mod yaml;
 
 use std::io::{Read, Write};

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use hullform_functions::{Context, Function};
+use hullform_model::provider::Functions;
 use hullform_model::{Diagnostic, Marks, Type, Value};
 
 use super::{Evaluated, Evaluator};
@@ -33,7 +34,11 @@ fn find(name: &Name) -> Evaluated<Callee> {
     hullform_functions::find(plain).map(Callee::Builtin).ok_or_else(|| {
         let error = Diagnostic::error("unknown function").at(name.span);
         if plain.starts_with("provider::") {
-            return error.detail("Hullform has no provider-defined functions.");
+            let known = || hullform_functions::names().filter(|f| f.starts_with("provider::"));
+            return error
+                .detail(format!("Hullform has no provider-defined function `{plain}`."))
+                .hint(format!("it has {}", known().collect::<Vec<_>>().join(", ")))
+                .suggest(plain, known());
         }
         error
             .detail(format!("There is no function `{plain}`."))
@@ -103,6 +108,18 @@ impl Evaluator<'_> {
             }
             outcome => outcome.is_ok().into(),
         }
+    }
+}
+
+impl Functions for Setting {
+    fn call(&self, name: &str, arguments: Vec<Value>) -> Evaluated {
+        let function = hullform_functions::find(name)
+            .ok_or_else(|| Diagnostic::error("unknown function").detail(name))?;
+        let context =
+            Call { setting: self, template_depth: 0, iterations: Evaluator::CONSTANT.iterations };
+        function.call(arguments, &context).map_err(|error| {
+            Diagnostic::error(format!("call to `{name}` failed")).detail(error.message)
+        })
     }
 }
 

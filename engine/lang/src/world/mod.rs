@@ -17,6 +17,7 @@ use std::rc::Rc;
 pub use dependencies::Dependency;
 pub use expansion::{Expansion, Instance};
 use hullform_model::host::Places;
+use hullform_model::provider::Functions;
 use hullform_model::{BlockAddress, Diagnostic, Diagnostics, ModulePath, Type, Value};
 pub use scope::Scope;
 
@@ -78,6 +79,10 @@ impl<'a> World<'a> {
             broken,
             instance_count: Cell::new(0),
         }
+    }
+
+    pub fn functions(&self) -> &dyn Functions {
+        self.setting
     }
 
     /// Where the expressions of one module instance are evaluated.

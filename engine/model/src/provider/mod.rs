@@ -61,8 +61,24 @@ pub trait Provider: Send + Sync {
         Vec::new()
     }
 
+    /// The value of a data source that follows from its arguments and from files, and so needs no
+    /// session. `None` for any other. Parts of `config` may be unknown, and then of the result too.
+    fn derive(
+        &self,
+        _type_name: &str,
+        _config: &Value,
+        _functions: &dyn Functions,
+    ) -> Option<Result<Value, Diagnostic>> {
+        None
+    }
+
     /// Must accept unknown values and connect to nothing: a session connects on first use.
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic>;
+}
+
+/// The language's functions. A file that is read through them is saved with the plan.
+pub trait Functions {
+    fn call(&self, name: &str, arguments: Vec<Value>) -> Result<Value, Diagnostic>;
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Carrying unknowns through code that handles only text, such as an encoder or `helm template`.
 
 use super::{Origin, Piece, Value};
+use crate::Type;
 
 // Lower-case letters and digits pass unchanged through quoting, URLs and Kubernetes names.
 const OPEN: &str = "hullformhole";
@@ -67,12 +68,50 @@ impl Holes {
         }
         Value::from_pieces(pieces)
     }
+
+    /// What `decode` makes of YAML that holds placeholders, with the holes back in it. It is
+    /// unknown if the text can be decoded only once they are filled.
+    pub fn decode_yaml<E>(
+        &self,
+        text: &str,
+        decode: impl Fn(&str) -> Result<Value, E>,
+    ) -> Result<Value, E> {
+        if self.is_empty() || !text.contains(OPEN) {
+            return decode(text);
+        }
+        // A hole with a line to itself mostly stands for more entries of a mapping.
+        let as_entry = |line: &str| {
+            let is_alone = line.trim().starts_with(OPEN) && !line.trim().contains([':', ' ']);
+            if is_alone { format!("{}: ~\n", line.trim_end()) } else { format!("{line}\n") }
+        };
+        let decoded =
+            decode(text).or_else(|_| decode(&text.lines().map(as_entry).collect::<String>()));
+        Ok(decoded.map_or(Value::unknown(Type::Dynamic), |value| self.restore_within(&value)))
+    }
+
+    /// A hole that is a whole value may turn out to be of any type. One in a key leaves open what
+    /// its object holds.
+    fn restore_within(&self, value: &Value) -> Value {
+        let has_hole = |text: &str| text.contains(OPEN) && self.restore(text).is_unknown();
+        if let Some(text) = value.as_str().filter(|text| has_hole(text)) {
+            let restored = self.restore(text);
+            match restored.as_unknown().map(|unknown| unknown.pieces()) {
+                Some([Piece::Hole(Some(from))]) => Value::unknown_from(Type::Dynamic, from.clone()),
+                Some([Piece::Hole(None)]) => Value::unknown(Type::Dynamic),
+                _ => restored,
+            }
+        } else if value.entries().is_some_and(|entries| entries.keys().any(|key| has_hole(key))) {
+            Value::unknown(Type::Dynamic)
+        } else {
+            value.map_children(|_, child| self.restore_within(child))
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Path, Type};
+    use crate::Path;
 
     #[test]
     fn a_hole_keeps_its_origin_through_text() {

@@ -106,6 +106,16 @@ impl Value {
         visit(self, address, Path::default())
     }
 
+    /// This value with a null in the place of each unknown.
+    #[must_use]
+    pub fn unknowns_as_null(&self) -> Self {
+        match self.as_unknown() {
+            Some(unknown) => Self::null(unknown.ty.clone()),
+            None if self.is_wholly_known() => self.clone(),
+            None => self.map_children(|_, child| child.unknowns_as_null()),
+        }
+    }
+
     /// An unknown of type `ty` that carries `marks`.
     pub fn unknown_marked(ty: Type, marks: &Marks) -> Self {
         Self::unknown(ty).marked(marks)

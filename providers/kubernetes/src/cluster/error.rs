@@ -4,6 +4,7 @@ use hullform_model::Diagnostic;
 use hullform_model::diagnostic::error_chain;
 use kube::client::AuthError;
 use kube::core::Status;
+use kube::core::response::StatusCause;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ApiError {
@@ -44,12 +45,10 @@ impl ApiError {
         status.code == 404 && status.details.as_ref().is_some_and(|d| d.kind == "namespaces")
     }
 
-    /// Whether an apply conflicts only with edits that people made with kubectl.
-    pub(crate) fn conflicts_only_with_kubectl(&self) -> bool {
-        let Self::Refused(status) = self else { return false };
-        let causes = status.details.as_ref().map_or(&[][..], |details| &details.causes);
-        !causes.is_empty()
-            && causes.iter().all(|c| c.message.starts_with("conflict with \"kubectl"))
+    /// What the server has against each field.
+    pub(crate) fn causes(&self) -> &[StatusCause] {
+        let Self::Refused(status) = self else { return &[] };
+        status.details.as_ref().map_or(&[], |details| &details.causes)
     }
 }
 

@@ -177,6 +177,20 @@ impl Cluster {
             .await
     }
 
+    /// A dry run of [`Self::create`].
+    pub(crate) async fn try_create(
+        &self,
+        object: &ObjectRef,
+        body: &Json,
+    ) -> Result<Json, ApiError> {
+        let path = self.served(object).await?.collection(Some(object.namespace_or_default()))?;
+        self.api.send(Method::POST, &format!("{path}?dryRun=All"), Some(body)).await
+    }
+
+    pub(crate) async fn serves(&self, api_version: &str, kind: &str) -> Result<bool, ApiError> {
+        Ok(self.api.endpoint(api_version, kind).await?.is_some())
+    }
+
     /// Fails with 409 if the object has changed since `body` was read.
     pub async fn replace(
         &self,

@@ -1,6 +1,7 @@
 //! Which cluster a session means, and reaching it. Nothing falls back to an ambient kubeconfig.
 
 mod client;
+mod context;
 mod settings;
 
 use std::collections::HashMap;
@@ -8,9 +9,10 @@ use std::sync::Arc;
 
 use hullform_model::host::Host;
 use hullform_model::provider::{
-    Configuration, ManagedClusters, Note, NoteKind, Object, Replacement, Subject,
+    Configuration, ManagedClusters, Note, NoteKind, Object, Replacement, Subject, Target,
 };
-use hullform_model::{Diagnostic, Value};
+use hullform_model::{Diagnostic, Json, Value};
+use serde_json::json;
 use tokio::sync::{Mutex, OnceCell};
 
 use self::client::{connect, host_name, server_url};
@@ -18,6 +20,9 @@ pub use self::settings::connection_block;
 use self::settings::{Form, Settings, parse_kubeconfig};
 use crate::Cluster;
 use crate::cluster::Cloud;
+
+/// The key of a change's private data that says which cluster it was planned for.
+const PIN: &str = "cluster";
 
 /// A failure is kept too, so that a hundred objects do not each wait for a dead server.
 type Connection = Result<Arc<Cluster>, Diagnostic>;
@@ -68,7 +73,7 @@ impl Connector {
     /// Checks what can be checked without connecting.
     pub fn ready(&self) -> Result<(), Diagnostic> {
         let settings = self.settings()?;
-        if settings.form == Form::Managed || settings.is_cluster_unknown() {
+        if settings.form == Form::Managed || !settings.is_address_known() {
             return Ok(());
         }
         self.host.may_reach(&server_url(&settings.kubeconfig(&self.host)?)?)
@@ -118,26 +123,51 @@ impl Connector {
         if !target.host.contains("://") {
             return Ok(self.managed(&target.host).await?.filter(is_it));
         }
+        self.current_for(Some(object)).await.map(Some)
+    }
+
+    /// The configured cluster, to write to, if it is the one that holds `prior`.
+    pub async fn current_for(&self, prior: Option<&Object>) -> Connection {
         let cluster = self.current().await?;
-        if is_it(&cluster) {
-            return Ok(Some(cluster));
+        match prior.and_then(|prior| prior.target.as_ref()) {
+            Some(target) if !cluster.is(target) => Err(another_cluster("The object was made in", target, &cluster)
+                .hint("point the provider at the first cluster or, if that is gone, use `hullform state rm`")),
+            _ => Ok(cluster),
         }
-        Err(Diagnostic::error("this is another cluster")
-            .detail(format!(
-                "The object was made in {} (kube-system UID {}), but the provider now reaches {} ({}).",
-                target.host,
-                target.incarnation,
-                cluster.target().host,
-                cluster.target().incarnation,
-            ))
-            .hint("point the provider at the first cluster or, if that is gone, use `hullform state rm`"))
+    }
+
+    /// Notes in a change's `private` data which cluster it was planned for. One that is named by ID
+    /// needs no note: no edit to a file can redirect that.
+    pub async fn pin(&self, private: &mut Json) {
+        if self.settings.as_ref().is_some_and(|settings| settings.managed_id().is_none())
+            && let Ok(cluster) = self.for_plan().await
+            && (private.is_object() || private.is_null())
+        {
+            let Target { host, incarnation } = cluster.target();
+            private[PIN] = json!({"host": host, "incarnation": incarnation});
+        }
+    }
+
+    /// At apply, fails if another cluster answers than the one that [`Self::pin`] noted.
+    pub async fn check_pin(&self, reviewed: &Json) -> Result<(), Diagnostic> {
+        let text = |name: &str| reviewed[PIN][name].as_str().map(str::to_owned);
+        let Some((host, incarnation)) = text("host").zip(text("incarnation")) else {
+            return Ok(());
+        };
+        let (target, cluster) = (Target { host, incarnation }, self.current().await?);
+        if cluster.is(&target) {
+            return Ok(());
+        }
+        Err(another_cluster("The plan was made for", &target, &cluster).hint(
+            "nothing was changed for it; point the provider at the first cluster, or plan again",
+        ))
     }
 
     /// Why `prior` must be made again in another cluster, if it must.
     pub async fn relocation(&self, prior: &Object) -> Option<Replacement> {
         let (target, settings) = (prior.target.as_ref()?, self.settings.as_ref()?);
         let because = |reason: &str| Some(Replacement { path: None, reason: reason.to_owned() });
-        if settings.is_cluster_unknown() {
+        if settings.is_cluster_new() {
             return because("its cluster is being replaced");
         }
         if self.host()? == target.host {
@@ -184,4 +214,14 @@ impl Connector {
         connections.insert(id.to_owned(), connection.clone());
         connection.map(Some)
     }
+}
+
+fn another_cluster(opening: &str, expected: &Target, found: &Cluster) -> Diagnostic {
+    Diagnostic::error("this is another cluster").detail(format!(
+        "{opening} {} (kube-system UID {}), but the provider now reaches {} ({}).",
+        expected.host,
+        expected.incarnation,
+        found.target().host,
+        found.target().incarnation,
+    ))
 }

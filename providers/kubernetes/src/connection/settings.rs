@@ -7,17 +7,24 @@ use base64::prelude::BASE64_STANDARD;
 use hullform_model::host::Host;
 use hullform_model::provider::Subject;
 use hullform_model::schema::{Attribute, Block, NestedBlock};
-use hullform_model::{Diagnostic, Json, Type, Value};
+use hullform_model::value::Piece;
+use hullform_model::{Diagnostic, Json, Mode, Type, Value};
 use kube::config::{Kubeconfig, KubeconfigError};
 use serde_json::json;
 
+use super::context::choose;
 use crate::prune;
+use crate::text::digest;
+
+/// The arguments that choose among the entries of a kubeconfig.
+const CONTEXT: [&str; 3] = ["config_context", "config_context_cluster", "config_context_auth_info"];
 
 /// Each way of naming a cluster: its argument, and the other arguments that go with it.
-const FORMS: [(Form, &str, &[&str]); 4] = [
+const FORMS: [(Form, &str, &[&str]); 5] = [
     (Form::Managed, "cluster_id", &[]),
-    (Form::File, "config_path", &["config_context"]),
-    (Form::Inline, "kubeconfig", &["config_context"]),
+    (Form::File, "config_path", &CONTEXT),
+    (Form::File, "config_paths", &CONTEXT),
+    (Form::Inline, "kubeconfig", &CONTEXT),
     (
         Form::Direct,
         "host",
@@ -42,7 +49,10 @@ pub fn connection_block() -> Block {
     Block::new()
         .attribute("cluster_id", text())
         .attribute("config_path", text())
+        .attribute("config_paths", Attribute::optional(Type::list(Type::String)))
         .attribute("config_context", text())
+        .attribute("config_context_cluster", text())
+        .attribute("config_context_auth_info", text())
         .attribute("kubeconfig", text().sensitive())
         .attribute("host", text())
         .attribute("cluster_ca_certificate", text())
@@ -79,6 +89,7 @@ pub(super) struct Settings {
     /// The argument that names the cluster.
     pub(super) argument: &'static str,
     config: Value,
+    managed_id: Option<String>,
 }
 
 impl Settings {
@@ -95,7 +106,10 @@ impl Settings {
             Some(stray) => Err(Diagnostic::error("conflicting connection arguments")
                 .detail(format!("`{stray}` cannot be used with `{argument}`."))
                 .argument(stray)),
-            None => Ok(Some(Self { form, argument, config: config.clone() })),
+            None => {
+                let managed_id = managed_id(form, config.get(argument));
+                Ok(Some(Self { form, argument, config: config.clone(), managed_id }))
+            }
         }
     }
 
@@ -107,19 +121,36 @@ impl Settings {
         self.config.is_wholly_known()
     }
 
-    /// Whether it is still open which cluster is meant, and not just how to sign in to it.
-    pub(super) fn is_cluster_unknown(&self) -> bool {
-        self.naming().is_unknown() || self.config.get("config_context").is_unknown()
+    /// The values that say which cluster is meant, and not just how to sign in to it.
+    fn choosing(&self) -> [&Value; 3] {
+        [
+            self.naming(),
+            self.config.get("config_context"),
+            self.config.get("config_context_cluster"),
+        ]
     }
 
-    /// The managed cluster that is meant: by its ID, or by a host that was read from it.
+    pub(super) fn is_address_known(&self) -> bool {
+        self.choosing().into_iter().all(Value::is_wholly_known)
+    }
+
+    /// Credentials that were not fetched still say which cluster they are for.
+    pub(super) fn is_cluster_unknown(&self) -> bool {
+        self.managed_id.is_none() && !self.is_address_known()
+    }
+
+    /// Whether the cluster is unknown because a resource that names it is yet to be made. A data
+    /// source that waits for apply mostly finds what it found before.
+    pub(super) fn is_cluster_new(&self) -> bool {
+        let is_from_resource = |piece: &Piece| matches!(piece, Piece::Hole(Some(origin)) if origin.address.mode() == Mode::Managed);
+        let awaits_resource = |value: &Value| {
+            value.as_unknown().is_some_and(|unknown| unknown.pieces().iter().any(is_from_resource))
+        };
+        self.is_cluster_unknown() && self.choosing().iter().any(|value| value.any(&awaits_resource))
+    }
+
     pub(super) fn managed_id(&self) -> Option<String> {
-        let name = self.naming().as_str()?;
-        match self.form {
-            Form::Managed => Some(name.to_lowercase()),
-            Form::Direct => self.naming().marks().transient.as_deref().cloned(),
-            Form::File | Form::Inline => None,
-        }
+        self.managed_id.clone()
     }
 
     /// The cluster, as links name it.
@@ -127,12 +158,10 @@ impl Settings {
         if let Some(id) = self.managed_id() {
             return Some(Subject::Named(id));
         }
-        let context = self.config.get("config_context").as_str().unwrap_or_default();
-        match (self.form, self.naming().as_str()) {
-            (Form::File, Some(path)) => Some(Subject::Named(format!("{path}#{context}"))),
+        match self.form {
             // A subject may be shown and stored, and a kubeconfig is a secret.
-            (Form::Inline, Some(text)) => {
-                Some(Subject::Named(crate::text::digest(&json!([text, context]))))
+            Form::File | Form::Inline if self.naming().is_wholly_known() => {
+                Some(Subject::Named(digest(&self.choosing().map(Value::to_json).into())))
             }
             _ => Subject::of(self.naming()),
         }
@@ -142,13 +171,21 @@ impl Settings {
     pub(super) fn kubeconfig(&self, host: &Host) -> Result<Kubeconfig, Diagnostic> {
         let name = self.naming().as_str().unwrap_or_default();
         let mut kubeconfig = match self.form {
-            Form::File => read_kubeconfig(name, host),
+            Form::File => {
+                let paths = self.naming().items().unwrap_or(std::slice::from_ref(self.naming()));
+                // Of two files with one entry, the first wins.
+                paths
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .try_fold(Kubeconfig::default(), |all, path| {
+                        all.merge(read_kubeconfig(path, host)?).map_err(unusable)
+                    })
+            }
             Form::Direct => parse_kubeconfig(&self.direct(name).to_string()),
             Form::Inline | Form::Managed => parse_kubeconfig(name),
         }?;
-        if let Some(context) = self.config.get("config_context").as_str() {
-            kubeconfig.current_context = Some(context.to_owned());
-        }
+        let [context, cluster, user] = CONTEXT.map(|name| self.config.get(name).as_str());
+        choose(&mut kubeconfig, context, cluster, user)?;
         Ok(kubeconfig)
     }
 
@@ -192,6 +229,19 @@ impl Settings {
             "clusters": [{"name": "main", "cluster": cluster}],
             "users": [{"name": "main", "user": if user.is_null() { json!({}) } else { user }}],
         })
+    }
+}
+
+/// The managed cluster that is meant: by its ID, or by a host or kubeconfig that was read from it.
+fn managed_id(form: Form, naming: &Value) -> Option<String> {
+    // What was fetched from something with no identity, such as a Secret, has an empty mark.
+    let source = naming.marks().transient.as_deref().filter(|source| !source.is_empty()).cloned();
+    let has_several = |text| parse_kubeconfig(text).is_ok_and(|config| config.clusters.len() > 1);
+    match form {
+        Form::Managed => naming.as_str().map(str::to_lowercase),
+        Form::Direct => source,
+        Form::Inline => source.filter(|_| !naming.as_str().is_some_and(has_several)),
+        Form::File => None,
     }
 }
 

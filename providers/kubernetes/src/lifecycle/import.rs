@@ -1,71 +1,50 @@
 //! Adopting an object that exists.
 
 use hullform_model::provider::Object;
-use hullform_model::{Diagnostic, Json};
+use hullform_model::{Diagnostic, Json, Value};
 use serde_json::json;
 
 use super::{Lifecycle, Memo, block};
 use crate::ObjectRef;
 
-/// Labels and annotations that the server and kubectl add.
-const BOOKKEEPING: [&str; 2] =
-    ["kubernetes.io/metadata.name", "kubectl.kubernetes.io/last-applied-configuration"];
-
 impl Lifecycle<'_> {
+    /// The result declares nothing but which object it is. [`Self::fit_import`] adds the rest.
     pub(crate) async fn import(&self, id: &str) -> Result<Object, Diagnostic> {
-        let asked = self.parse_id(id)?;
+        let asked = self.ty.parse_import_id(id)?;
         let cluster = self.connector.current().await?;
         let live = cluster.get(&asked).await?.ok_or_else(|| {
             Diagnostic::error("nothing to import").detail(format!("There is no {asked}."))
         })?;
-        let value = self.ty.with_manifest(block(self.ty).empty(), &declarable(&live));
         let object = ObjectRef::of(&live).unwrap_or(asked);
-        Ok(self.record(&cluster, &object, self.ty.with_live(value, &live), Memo::default()))
+        let value = self.ty.with_manifest(block(&**self.ty).empty(), &bare(&object));
+        let value = self.ty.with_live(value, &live);
+        let memo = Memo { imported: Some(live), ..Memo::default() };
+        Ok(self.record(cluster.target().clone(), &object, value, memo))
     }
 
-    pub(super) fn import_id(&self, object: &ObjectRef) -> String {
-        let ObjectRef { api_version, kind, namespace, name } = object;
-        match (self.ty.kind(), namespace) {
-            (Some(_), _) => object.qualified_name(),
-            (None, Some(namespace)) => {
-                format!("apiVersion={api_version},kind={kind},namespace={namespace},name={name}")
-            }
-            (None, None) => format!("apiVersion={api_version},kind={kind},name={name}"),
-        }
-    }
-
-    fn parse_id(&self, id: &str) -> Result<ObjectRef, Diagnostic> {
-        if let Some((api_version, kind)) = self.ty.kind() {
-            let (namespace, name) = id.split_once('/').unwrap_or(("", id));
-            return Ok(ObjectRef::new(api_version, kind, Some(namespace), name));
-        }
-        let part =
-            |key: &str| id.split(',').find_map(|p| p.trim().strip_prefix(key)?.strip_prefix('='));
-        match (part("apiVersion"), part("kind"), part("name")) {
-            (Some(api_version), Some(kind), Some(name)) => {
-                Ok(ObjectRef::new(api_version, kind, part("namespace"), name))
-            }
-            _ => Err(Diagnostic::error("invalid import ID").hint(
-                "write it like \"apiVersion=v1,kind=ConfigMap,namespace=default,name=settings\"",
-            )),
-        }
+    /// Makes it look as if it had been written from `proposed` and then refreshed. So a field that
+    /// is not declared is never taken for one that was, and removed.
+    pub(crate) fn fit_import(&self, imported: Object, proposed: &Value) -> Object {
+        let mut memo = Memo::of(&imported);
+        let fitted = memo.imported.take().and_then(|live| {
+            let value = self.ty.completed(proposed, proposed.clone()).ok()?.unknowns_as_null();
+            let (declared, found) = (self.ty.manifest(&value), ObjectRef::of(&live)?);
+            let mut meant = ObjectRef::of(&declared.to_json())?;
+            // The server ignores the namespace of a kind that has none.
+            meant.namespace = meant.namespace.filter(|_| found.namespace.is_some());
+            let is_meant = meant.identity("") == found.identity("");
+            is_meant.then(|| self.ty.with_live(self.as_seen(value, &live, None), &live))
+        });
+        let value = fitted.map_or(imported.value.clone(), |value| self.ty.marked(value));
+        Object { value, private: json!(memo), ..imported }
     }
 }
 
-/// The fields of `live` that a user could have written.
-fn declarable(live: &Json) -> Json {
-    let mut metadata = json!({});
-    for field in ["name", "namespace", "labels", "annotations"] {
-        let mut value = live["metadata"][field].clone();
-        if let Some(entries) = value.as_object_mut() {
-            entries.retain(|key, _| !BOOKKEEPING.contains(&key.as_str()));
-        }
-        if !value.is_null() && value != json!({}) {
-            metadata[field] = value;
-        }
+fn bare(object: &ObjectRef) -> Json {
+    let ObjectRef { api_version, kind, namespace, name } = object;
+    let mut manifest = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}});
+    if let Some(namespace) = namespace {
+        manifest["metadata"]["namespace"] = namespace.as_str().into();
     }
-    let mut manifest = live.as_object().cloned().unwrap_or_default();
-    manifest.remove("status");
-    manifest.insert("metadata".to_owned(), metadata);
-    Json::Object(manifest)
+    manifest
 }

@@ -1,20 +1,27 @@
 //! Reading, planning, writing and deleting an object, the same way for every resource type.
 
 mod delete;
+mod facts;
+mod immutable;
 mod import;
+mod name;
 mod plan;
 mod read;
 mod step;
+mod submission;
+mod trial;
 mod write;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use hullform_model::provider::{Findings, Object, Part, PartAction};
+use hullform_model::provider::{Findings, Object, Part, PartAction, Target};
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::compare::Baseline;
 use crate::poll::parse_duration;
 use crate::readiness::{self, Readiness};
 use crate::{Cluster, Connector, KindRules, ObjectRef, Platforms, Poll, ResourceType};
@@ -23,7 +30,7 @@ const OPERATIONS: [&str; 3] = ["create", "update", "delete"];
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) struct Lifecycle<'a> {
-    pub(crate) ty: &'a dyn ResourceType,
+    pub(crate) ty: &'a Arc<dyn ResourceType>,
     pub(crate) connector: &'a Connector,
     pub(crate) platforms: &'a Platforms,
 }
@@ -32,9 +39,14 @@ pub(crate) struct Lifecycle<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Memo {
-    /// A digest of the declared fields as the server returned them from our last write.
-    /// However it or a webhook respelt them, that is not drift.
+    /// How the server and its webhooks respelt our last write, which is not drift.
+    baseline: Option<Baseline>,
+    /// What older state has for `baseline`: a digest of the declared fields as they came back.
+    #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<String>,
+    /// The whole object, between its import and the fitting of that. It is never stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported: Option<Json>,
     /// It was written and has never been ready.
     unready: bool,
     /// Completes "replaced because …" for an object that is partly deleted.
@@ -53,9 +65,12 @@ pub(crate) fn block(ty: &dyn ResourceType) -> Block {
     let field_manager = Block::new()
         .attribute("name", Attribute::optional(Type::String))
         .attribute("force_conflicts", Attribute::optional(Type::Bool));
-    ty.block()
-        .block("timeouts", NestedBlock::single(OPERATIONS.into_iter().fold(Block::new(), timeout)))
-        .block("field_manager", NestedBlock::at_most_one(field_manager))
+    let timeouts = OPERATIONS.into_iter().fold(Block::new(), timeout);
+    let block = ty.block().block("timeouts", NestedBlock::single(timeouts));
+    if block.attributes.contains_key("field_manager") {
+        return block;
+    }
+    block.block("field_manager", NestedBlock::at_most_one(field_manager))
 }
 
 pub(crate) fn validate(
@@ -67,14 +82,18 @@ pub(crate) fn validate(
     for operation in OPERATIONS {
         problems.keep(written_timeout(config, operation));
     }
-    let manifest = ty.manifest(config);
+    let Some(value) = problems.keep(ty.completed(config, config.clone())) else { return problems };
+    let manifest = ty.manifest(&value);
     if let Some(rules) = platforms.rules_for(&manifest) {
-        problems.extend(rules.validate(&manifest).map(|mut problem| {
-            problem.path = problem.path.as_ref().and_then(|field| ty.argument(field));
-            problem
-        }));
+        problems.extend(rules.validate(&manifest).map(|problem| at_argument(ty, problem)));
     }
     problems
+}
+
+/// `problem`, which blames a field of the manifest, blaming the argument that sets it.
+fn at_argument(ty: &dyn ResourceType, mut problem: Diagnostic) -> Diagnostic {
+    problem.path = problem.path.as_ref().and_then(|field| ty.argument(field));
+    problem
 }
 
 fn written_timeout(value: &Value, operation: &str) -> Result<Option<Duration>, Diagnostic> {
@@ -127,17 +146,28 @@ impl Lifecycle<'_> {
         }
     }
 
-    fn record(&self, cluster: &Cluster, object: &ObjectRef, value: Value, memo: Memo) -> Object {
+    /// The other object that `value` asks to wait for, while that does not exist.
+    async fn missing_companion(
+        &self,
+        cluster: &Cluster,
+        value: &Value,
+    ) -> Result<Option<ObjectRef>, Diagnostic> {
+        let Some(companion) = self.ty.companion(value) else { return Ok(None) };
+        Ok(cluster.get(&companion).await?.is_none().then_some(companion))
+    }
+
+    fn record(&self, target: Target, object: &ObjectRef, value: Value, memo: Memo) -> Object {
         let departure = memo
             .departing
             .iter()
             .map(|how| Part::new(PartAction::Delete, object.to_string()).summarised(how));
+        let not_drift = self.ty.volatile(&value);
         Object {
             value: self.ty.marked(value),
             private: json!(memo),
-            identity: Some(object.identity(&cluster.target().host)),
-            target: Some(cluster.target().clone()),
-            findings: Findings { drift: departure.collect(), ..Findings::default() },
+            identity: Some(object.identity(&target.host)),
+            target: Some(target),
+            findings: Findings { drift: departure.collect(), not_drift, ..Findings::default() },
         }
     }
 }

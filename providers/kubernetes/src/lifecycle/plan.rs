@@ -1,30 +1,44 @@
 //! Deciding what an object will be.
 
 use hullform_model::provider::{Note, NoteKind, Object, PlanRequest, Planned, Replacement};
-use hullform_model::schema::Presence;
 use hullform_model::value::Holes;
-use hullform_model::{Diagnostic, Path, Value};
+use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 
-use super::write::Submission;
-use super::{Lifecycle, Memo};
+use super::facts::Fate;
+use super::name::is_claimed;
+use super::submission::Submission;
+use super::trial::Trial;
+use super::{Lifecycle, Memo, at_argument, immutable, is_terminating};
+use crate::facts::NameInUse;
 use crate::object::group_of;
-use crate::text::scrub;
-use crate::{ApiError, Footprint, ObjectRef, field_path};
+use crate::resource::Deletion;
+use crate::{Footprint, ObjectRef, field_path};
 
 impl Lifecycle<'_> {
-    pub(crate) async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostic> {
-        let manifest = self.ty.manifest(request.proposed);
-        let mut planned = Planned::from(request.proposed.clone());
-
-        let (mut holes, mut footprint) = (Holes::new(), Footprint::default());
-        footprint.add(&holes.fill(&manifest).to_json(), "default", self.platforms);
-        planned.links = footprint.links(&self.connector.subject()?, &holes);
+    pub(crate) async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
+        let value = self.ty.completed(request.config, request.proposed.clone())?;
+        let mut planned = Planned::from(self.ty.marked(value));
+        let manifest = self.ty.manifest(&planned.value);
+        self.link(&mut planned, &manifest)?;
 
         if let Some(prior) = request.prior {
-            planned.replace = self.replacements(prior, &manifest).await;
+            planned.replace = self.replacements(prior, request.config, &planned.value).await?;
             planned.repair =
                 Memo::of(prior).unready.then(|| "it has never become ready".to_owned());
         }
+        let is_written = request.prior.is_none_or(|prior| prior.value != planned.value)
+            || planned.repair.is_some();
+        let mut refusal = None;
+        match request.reviewed {
+            // At apply the write itself follows, and is the better check.
+            Some(reviewed) => self.connector.check_pin(reviewed).await?,
+            None if is_written && planned.replace.is_empty() => {
+                self.connector.pin(&mut planned.private).await;
+                refusal = self.try_out(request, &mut planned).await?;
+            }
+            None => {}
+        }
+
         let kept = request.prior.filter(|_| planned.replace.is_empty());
         let is_named = !manifest.get("metadata").get("namespace").is_unknown();
         let object = ObjectRef::of(&manifest.to_json()).filter(|_| is_named);
@@ -32,72 +46,156 @@ impl Lifecycle<'_> {
             Some(prior) => prior.identity.clone(),
             None => object.zip(self.connector.host()).map(|(object, host)| object.identity(&host)),
         };
-
         if !planned.replace.is_empty() {
+            // The engine plans the new object apart, and takes its facts from there.
             let warning = self.platforms.rules_for(&manifest).and_then(|r| r.replacement_warning());
             planned.notes.extend(warning.map(|text| Note::new(NoteKind::Warning, text)));
-        } else if kept.is_none_or(|prior| prior.value != planned.value) || planned.repair.is_some()
-        {
-            planned.value = self.with_unknown_results(planned.value);
-            // At apply the write itself follows, and is the better check.
-            if request.reviewed.is_none() {
-                planned.notes.extend(self.dry_run(&planned.value, kept.is_none()).await);
-            }
+            return Ok(planned);
+        } else if is_written {
+            planned.value = self.ty.marked(self.ty.unsettled(planned.value));
         }
-        planned.value = self.ty.marked(planned.value);
+        if request.reviewed.is_none() {
+            let fate = Fate { is_written, is_kept: kept.is_some(), refusal };
+            self.add_facts(&mut planned, fate).await?;
+        }
         Ok(planned)
     }
 
-    async fn replacements(&self, prior: &Object, after: &Value) -> Vec<Replacement> {
-        let before = self.ty.manifest(&prior.value);
-        let mut fields = renamings(&before, after);
-        if let Some(rules) = self.platforms.rules_for(&before).filter(|_| fields.is_empty()) {
-            fields = rules.immutable_changes(&before, after);
+    fn link(&self, planned: &mut Planned, manifest: &Value) -> Result<(), Diagnostic> {
+        let (mut holes, mut footprint) = (Holes::new(), Footprint::default());
+        footprint.add(&holes.fill(manifest).to_json(), "default", self.platforms);
+        if self.ty.handling(&planned.value).deletion == Deletion::Never {
+            footprint.lasting.clone_from(&footprint.provides);
         }
-        let for_field = |field: Path| match self.ty.argument(&field) {
-            Some(argument) => Replacement::immutable(argument),
-            None => Replacement { path: None, ..Replacement::immutable(field) },
-        };
+        planned.links = footprint.links(&self.connector.subject()?, &holes);
+        footprint.planned_accounts(&holes).for_each(|account| planned.facts.add(account));
+        Ok(())
+    }
+
+    /// The reasons that need no look at the object.
+    async fn replacements(
+        &self,
+        prior: &Object,
+        config: &Value,
+        value: &Value,
+    ) -> Result<Vec<Replacement>, Diagnostic> {
         let departing = Memo::of(prior).departing.map(|reason| Replacement { path: None, reason });
         let relocation = self.connector.relocation(prior).await;
-        relocation.into_iter().chain(departing).chain(fields.into_iter().map(for_field)).collect()
+        let mut reasons: Vec<_> = relocation.into_iter().chain(departing).collect();
+        let (before, after) = (self.ty.manifest(&prior.value), self.ty.manifest(value));
+        // With nothing known of it, it is taken for the same object. Apply refuses any other.
+        let mut fields = if after.is_unknown() { Vec::new() } else { renamings(&before, &after) };
+        let (name, prefix) = (field_path("metadata.name"), field_path("metadata.generateName"));
+        let written = self.ty.manifest(config);
+        if written.at(&name).is_null()
+            && !written.is_null()
+            && before.at(&prefix) != after.at(&prefix)
+        {
+            fields.push(prefix);
+        }
+        if reasons.is_empty() && fields.is_empty() {
+            let trigger = self.ty.handling(value).replaced_by;
+            if let Some(argument) = trigger.filter(|name| prior.value.get(name) != value.get(name))
+            {
+                let reason = format!("{argument} changes, and `force_new` is set");
+                reasons.push(Replacement { path: Some(Path::attribute(argument)), reason });
+            }
+            if let Some(rules) = self.platforms.rules_for(&before).filter(|_| !after.is_unknown()) {
+                fields = rules.immutable_changes(&before, &after);
+            }
+            reasons.extend(fields.into_iter().map(|field| self.replacement(field)));
+            return self.refuse_if_never_deleted(prior, &reasons).map(|()| reasons);
+        }
+        reasons.extend(fields.into_iter().map(|field| self.replacement(field)));
+        Ok(reasons)
     }
 
-    /// A write may change every computed attribute but the ID.
-    fn with_unknown_results(&self, value: Value) -> Value {
-        let attributes = self.ty.block().attributes.into_iter();
-        attributes
-            .filter(|(name, attribute)| attribute.presence == Presence::Computed && name != "id")
-            .fold(value, |value, (name, attribute)| value.with(&name, Value::unknown(attribute.ty)))
+    fn replacement(&self, field: Path) -> Replacement {
+        match self.ty.argument(&field) {
+            // One argument holds every field, so it does not say which.
+            path @ Some(_) if self.ty.argument(&Path::default()) == path && !field.is_empty() => {
+                Replacement { path, ..Replacement::immutable(field) }
+            }
+            Some(argument) => Replacement::immutable(argument),
+            None => Replacement { path: None, ..Replacement::immutable(field) },
+        }
     }
 
-    /// Asks the server for its verdict. A refusal is only a warning, because an earlier step of
-    /// this plan may change the CRD or the policy behind it.
-    async fn dry_run(&self, value: &Value, is_new: bool) -> Option<Note> {
-        let unchecked = |why: &str| {
-            Some(Note::new(NoteKind::Unchecked, format!("how it fits the cluster, as {why}")))
-        };
-        let cluster = match self.connector.for_plan().await {
-            Ok(cluster) => cluster,
-            Err(note) => return Some(note),
-        };
-        let Some(submission) = Submission::new(self.ty, value).filter(Submission::is_known) else {
-            return unchecked("some of its values are known only after apply");
-        };
-        // What has the name now is either about to be replaced, or refused at apply.
-        if is_new && matches!(cluster.get(&submission.object).await, Ok(Some(_))) {
-            return unchecked("an object of this name exists now");
+    /// For `reasons` to make an object of the same name, which needs the old one gone.
+    fn refuse_if_never_deleted(
+        &self,
+        prior: &Object,
+        reasons: &[Replacement],
+    ) -> Result<(), Diagnostic> {
+        match reasons.first() {
+            Some(first) if self.ty.handling(&prior.value).deletion == Deletion::Never => {
+                Err(Diagnostic::error("`apply_only` forbids this plan")
+                    .detail(format!("The object must be replaced, because {}.", first.reason))
+                    .hint("undo the change, or first apply without `apply_only`"))
+            }
+            _ => Ok(()),
         }
-        let error = submission.send(&cluster, true).await.err()?;
-        let said = scrub(&error.to_string(), &submission.secrets);
-        let is_verdict = matches!(error, ApiError::Refused(_) | ApiError::BadName(_))
-            && !error.is_transient()
-            && ![401, 403, 404].into_iter().any(|code| error.has_code(code));
-        if is_verdict {
-            Some(Note::new(NoteKind::Warning, format!("the cluster would refuse this now: {said}")))
-        } else {
-            unchecked(&said)
+    }
+
+    /// Adds what can be learnt of the write. Returns what the server said against a custom resource.
+    async fn try_out(
+        &self,
+        request: PlanRequest<'_>,
+        planned: &mut Planned,
+    ) -> Result<Option<String>, Diagnostics> {
+        let value = self.named(&planned.value, request.resume);
+        let submission = Submission::new(&**self.ty, &value, request.prior);
+        let (mut trial, mut live) = (Trial::default(), None);
+        match (self.connector.for_plan().await, &submission) {
+            (Err(note), _) => trial.notes.push(note),
+            (_, None) => trial.skip("its kind or name is known only after apply"),
+            (Ok(cluster), Some(submission)) => match cluster.get(&submission.object).await {
+                Ok(Some(found)) if request.prior.is_some() => {
+                    trial = Trial::of_update(&cluster, submission, &found).await;
+                    live = Some(found);
+                }
+                Ok(found) => {
+                    let is_theirs = found.as_ref().is_some_and(|found| {
+                        !is_terminating(found)
+                            && !is_claimed(&cluster, submission, found, request.resume)
+                    });
+                    if is_theirs
+                        && !submission.manifest.at(&field_path("metadata.namespace")).is_unknown()
+                    {
+                        planned.facts.add(NameInUse {
+                            identity: submission.object.identity(&cluster.target().host),
+                            refusal: self.name_in_use(submission, request.address),
+                        });
+                    }
+                    trial = Trial::of_create(&cluster, submission, found.is_some()).await;
+                }
+                Err(error) => trial.skip(&error.to_string()),
+            },
         }
+        if let Some((prior, Submission { object, manifest, .. })) =
+            request.prior.zip(submission.as_ref())
+        {
+            if !trial.is_conclusive {
+                let before = self.ty.manifest(&prior.value);
+                trial.immutable.extend(immutable::changes(
+                    object,
+                    &before,
+                    manifest,
+                    live.as_ref(),
+                ));
+            }
+            planned.replace =
+                trial.immutable.into_iter().map(|field| self.replacement(field)).collect();
+            self.refuse_if_never_deleted(prior, &planned.replace)?;
+            if !planned.replace.is_empty() {
+                let holds_data = object.group_kind() == "/PersistentVolumeClaim";
+                planned.loss = holds_data.then(|| "the data on its volume".to_owned());
+                // What was found is about an update, and there will be none.
+                return Ok(None);
+            }
+        }
+        planned.notes.append(&mut trial.notes);
+        trial.problems.map(|problem| at_argument(&**self.ty, problem)).into_result(trial.refusal)
     }
 }
 

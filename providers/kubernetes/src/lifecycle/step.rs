@@ -20,6 +20,16 @@ impl Step<'_> {
     /// Says what the step waits for, and pauses. Fails with `summary` once time is up.
     pub(super) async fn wait(&self, summary: &str, reason: &str) -> Result<(), Diagnostic> {
         self.context.progress(reason);
+        self.pause(summary, reason).await
+    }
+
+    /// Like [`Self::wait`], for a wait that someone may have to end by hand, on that object.
+    pub(super) async fn wait_naming(&self, summary: &str, reason: &str) -> Result<(), Diagnostic> {
+        self.context.progress(&format!("{}: {reason}", self.object));
+        self.pause(summary, reason).await
+    }
+
+    async fn pause(&self, summary: &str, reason: &str) -> Result<(), Diagnostic> {
         if self.poll.again().await {
             return Ok(());
         }

@@ -4,10 +4,12 @@ use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, PathStep, Type, Value};
 use serde_json::json;
 
-use super::{ResourceType, wait};
+use super::{Handling, ResourceType, wait};
 use crate::compare::project;
-use crate::field_path;
 use crate::readiness::Readiness;
+use crate::{ObjectRef, field_path};
+
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 pub(super) struct Manifest;
 
@@ -20,6 +22,7 @@ impl ResourceType for Manifest {
         Block::new()
             .attribute("manifest", Attribute::required(Type::Dynamic))
             .attribute("object", Attribute::computed(Type::Dynamic))
+            .attribute("computed_fields", Attribute::optional(Type::list(Type::String)))
             .block("wait", NestedBlock::at_most_one(wait::block()))
     }
 
@@ -58,24 +61,25 @@ impl ResourceType for Manifest {
     }
 
     fn marked(&self, value: Value) -> Value {
-        let manifest = value.get("manifest");
-        let is_secret = manifest.get("kind").as_str() == Some("Secret");
-        let data = if is_secret { &["data", "stringData"].map(Path::attribute)[..] } else { &[] };
-        let manifest = manifest.clone().with_sensitive_paths(data);
-        let object = value.get("object").clone().with_sensitive_paths(&secret_places(&manifest));
-        value.with("manifest", manifest).with("object", object.with_sensitive_paths(data))
+        let manifest = with_secret_data_marked(value.get("manifest").clone());
+        let mut object =
+            value.get("object").clone().with_sensitive_paths(&secret_places(&manifest));
+        if is_secret(&manifest) {
+            object = object.with_sensitive_paths(&secret_data());
+        }
+        value.with("manifest", manifest).with("object", object)
+    }
+
+    fn handling(&self, value: &Value) -> Handling {
+        Handling { ceded: Handling::paths(value.get("computed_fields")), ..Handling::of(value) }
     }
 
     fn validate(&self, config: &Value) -> Diagnostics {
         let manifest = config.get("manifest");
-        let is_missing = |field: &&str| {
-            let written = manifest.at(&field_path(field));
-            !written.is_unknown() && written.as_str().is_none_or(str::is_empty)
-        };
-        let missing: Vec<_> =
-            ["apiVersion", "kind", "metadata.name"].into_iter().filter(is_missing).collect();
+        let missing = missing_fields(manifest);
         let mut problems =
             wait::validate(config.get("wait").item(0), manifest.get("kind").as_str());
+        problems.extend(Handling::validate_paths(config, "computed_fields"));
         if !missing.is_empty() {
             let mut problem = Diagnostic::error("incomplete manifest")
                 .detail(format!(
@@ -94,11 +98,57 @@ impl ResourceType for Manifest {
     fn readiness(&self, value: &Value, live: &Json) -> Readiness {
         wait::readiness(value.get("wait").item(0), live)
     }
+
+    fn import_id(&self, object: &ObjectRef) -> String {
+        let ObjectRef { api_version, kind, namespace, name } = object;
+        let within =
+            namespace.as_ref().map(|name| format!("namespace={name},")).unwrap_or_default();
+        format!("apiVersion={api_version},kind={kind},{within}name={name}")
+    }
+
+    fn parse_import_id(&self, id: &str) -> Result<ObjectRef, Diagnostic> {
+        let part =
+            |key: &str| id.split(',').find_map(|p| p.trim().strip_prefix(key)?.strip_prefix('='));
+        match (part("apiVersion"), part("kind"), part("name")) {
+            (Some(api_version), Some(kind), Some(name)) => {
+                Ok(ObjectRef::new(api_version, kind, part("namespace"), name))
+            }
+            _ => Err(Diagnostic::error("invalid import ID").hint(
+                "write it like \"apiVersion=v1,kind=ConfigMap,namespace=default,name=settings\"",
+            )),
+        }
+    }
+}
+
+/// The fields that every object must have, and that `manifest` certainly lacks.
+pub(crate) fn missing_fields(manifest: &Value) -> Vec<&'static str> {
+    let is_missing = |field: &&str| {
+        let written = manifest.at(&field_path(field));
+        !written.is_unknown() && written.as_str().is_none_or(str::is_empty)
+    };
+    ["apiVersion", "kind", "metadata.name"].into_iter().filter(is_missing).collect()
+}
+
+fn is_secret(object: &Value) -> bool {
+    object.get("kind").as_str() == Some("Secret")
+}
+
+fn secret_data() -> [Path; 2] {
+    ["data", "stringData"].map(Path::attribute)
+}
+
+/// If `object` is a Secret, marks its contents, and the copy of them that kubectl keeps.
+pub(crate) fn with_secret_data_marked(object: Value) -> Value {
+    if !is_secret(&object) {
+        return object;
+    }
+    let copy = field_path("metadata.annotations").key(LAST_APPLIED);
+    object.with_sensitive_paths(&secret_data()).update_at(&copy.0, Value::sensitive)
 }
 
 /// Where the secrets of `manifest` are in the server's copy. A list that holds one counts whole,
 /// since its items may have moved.
-fn secret_places(manifest: &Value) -> Vec<Path> {
+pub(crate) fn secret_places(manifest: &Value) -> Vec<Path> {
     let is_key = |step: &PathStep| matches!(step, PathStep::Key(_));
     let outside_lists = |path: Path| Path(path.0.into_iter().take_while(is_key).collect());
     manifest.sensitive_paths().into_iter().map(outside_lists).collect()

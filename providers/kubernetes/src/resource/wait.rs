@@ -4,6 +4,7 @@ use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 use regex::Regex;
 
+use super::invalid_path;
 use crate::field::{json_at, parse_path};
 use crate::readiness::{self, Readiness};
 
@@ -58,15 +59,13 @@ fn fields(wait: &Value) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn parse_field(field: &str, pattern: &str) -> Result<(Path, Regex), Diagnostic> {
-    let path = parse_path(field).ok_or_else(|| {
-        Diagnostic::error("invalid field path").hint("write it like `status.ports[0].name`")
-    })?;
+    let path = parse_path(field).ok_or_else(invalid_path)?;
     let regex = Regex::new(if pattern == "*" { "" } else { pattern })
         .map_err(|error| Diagnostic::error("invalid regular expression").caused_by(&error))?;
     Ok((path, regex))
 }
 
-fn matches(field: &Json, regex: &Regex) -> bool {
+pub(crate) fn matches(field: &Json, regex: &Regex) -> bool {
     match field {
         Json::Null => false,
         Json::String(text) => regex.is_match(text),

@@ -5,11 +5,32 @@ use std::collections::{BTreeMap, HashMap};
 use granit_parser::{Event, Marker, Options, Parser, StrInput, Tag};
 use hullform_model::{Type, Value};
 
-use super::scalar::{core_name, resolve};
+use super::scalar::{core_name, resolve, resolve_for_kubernetes};
 use crate::call::{Fault, Outcome};
 use crate::limits;
 
 pub(crate) fn decode(text: &str) -> Outcome {
+    reader(text, Dialect::Terraform)?.document()
+}
+
+/// Every document, as Kubernetes reads them. An empty one is null.
+pub(crate) fn decode_stream(text: &str) -> Outcome {
+    let mut reader = reader(text.trim_start_matches('\u{feff}'), Dialect::Kubernetes)?;
+    let (_stream_start, mut documents) = (reader.next()?, Vec::new());
+    while matches!(reader.next()?, Event::DocumentStart { .. }) {
+        documents.push(reader.next_node(0)?.value);
+        let _document_end = reader.next()?;
+    }
+    Ok(Value::tuple(documents))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Terraform,
+    Kubernetes,
+}
+
+fn reader(text: &str, dialect: Dialect) -> Outcome<Reader<'_>> {
     if text.contains(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}')) {
         return Err(Fault::at(0, "invalid YAML: it holds a control character"));
     }
@@ -21,16 +42,17 @@ pub(crate) fn decode(text: &str) -> Outcome {
     options.flow_nesting_limit = limits::DEPTH + 1;
     options.block_nesting_limit = limits::DEPTH + 1;
     options.set_emit_comments(false);
-    let mut reader = Reader {
+    Ok(Reader {
+        dialect,
         parser: Parser::new_from_str_with_options(text, options),
         position: Marker::default(),
         anchors: HashMap::new(),
         total: Size::default(),
-    };
-    reader.document()
+    })
 }
 
 struct Reader<'a> {
+    dialect: Dialect,
     parser: Parser<'a, StrInput<'a>>,
     position: Marker,
     /// Only finished nodes are here, so none can hold itself.
@@ -120,7 +142,11 @@ impl<'a> Reader<'a> {
     fn scalar(&mut self, event: &Event<'a>) -> Outcome {
         let (text, style) = event.scalar().ok_or_else(|| self.fault("expected a scalar"))?;
         self.grow(Size { values: 0, bytes: text.len() })?;
-        resolve(text, style, event.tag()).map_err(|problem| self.fault(problem))
+        let resolved = match (self.dialect, event.tag()) {
+            (Dialect::Kubernetes, None) => resolve_for_kubernetes(text, style),
+            (_, tag) => resolve(text, style, tag),
+        };
+        resolved.map_err(|problem| self.fault(problem))
     }
 
     fn open(&self, tag: Option<&Tag>, expected: &str, depth: usize) -> Outcome<()> {
@@ -155,8 +181,13 @@ impl<'a> Reader<'a> {
             let Node { value, height } = self.next_node(depth)?;
             tallest = tallest.max(height);
             if key == "<<" && event.tag().is_none() {
-                let merged = value.entries().ok_or_else(|| self.fault("`<<` needs one mapping"))?;
-                entries.extend(merged.clone());
+                let several = value.items().filter(|_| self.dialect == Dialect::Kubernetes);
+                // Of several mappings, the first wins.
+                for merged in several.unwrap_or(std::slice::from_ref(&value)).iter().rev() {
+                    let merged =
+                        merged.entries().ok_or_else(|| self.fault("`<<` needs one mapping"))?;
+                    entries.extend(merged.clone());
+                }
             } else {
                 entries.insert(key, value);
             }

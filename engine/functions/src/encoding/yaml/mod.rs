@@ -4,5 +4,5 @@ mod decode;
 mod encode;
 mod scalar;
 
-pub(super) use decode::decode;
+pub(super) use decode::{decode, decode_stream};
 pub(super) use encode::encode;

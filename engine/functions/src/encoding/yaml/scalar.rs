@@ -21,6 +21,25 @@ pub(super) fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Reso
     }
 }
 
+/// Kubernetes keeps dates and blocks as text, and has YAML 1.1's integers: `0644` is octal.
+pub(super) fn resolve_for_kubernetes(text: &str, style: ScalarStyle) -> Resolved {
+    if !matches!(style, ScalarStyle::Plain { .. }) {
+        return Ok(text.into());
+    } else if let Some(value) = keyword(text) {
+        return Ok(value);
+    } else if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) {
+        return Ok(text.into());
+    }
+    let digits = text.replace('_', "");
+    let octal = digits.strip_prefix('0').filter(|rest| !rest.starts_with(['+', '-']));
+    Ok(match octal.and_then(|octal| i64::from_str_radix(octal, 8).ok()) {
+        Some(whole) => whole.into(),
+        // What no float can hold is text, such as a commit that is spelt `1234e567`.
+        None if digits.parse::<f64>().is_ok_and(f64::is_infinite) => text.into(),
+        None => number(&digits)?.unwrap_or_else(|| text.into()),
+    })
+}
+
 /// The `str` of `!!str`.
 pub(super) fn core_name(tag: &Tag) -> Option<String> {
     tag.suffix_in_namespace("tag:yaml.org,2002:").map(String::from)

@@ -1,0 +1,85 @@
+//! Choosing the name of a new object, and proving that it is free.
+
+use hullform_model::provider::ApplyRequest;
+use hullform_model::{Diagnostic, InstanceAddress, Json, Value};
+use serde_json::json;
+
+use super::step::Step;
+use super::submission::Submission;
+use super::{Lifecycle, is_terminating};
+use crate::field::items;
+use crate::text::already_exists;
+use crate::{Cluster, field_path};
+
+/// Without vowels, so that no suffix spells a word.
+const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+const SUFFIX_LENGTH: usize = 5;
+const LONGEST_PREFIX: usize = 63 - SUFFIX_LENGTH;
+
+impl Lifecycle<'_> {
+    /// `value` with a name, if it has only a prefix. The server could choose one too, but an object
+    /// that it named could not be found again after a crash.
+    pub(super) fn named(&self, value: &Value, resume: Option<&Json>) -> Value {
+        let manifest = self.ty.manifest(value);
+        let prefix = manifest.at(&field_path("metadata.generateName")).as_str();
+        let Some(prefix) =
+            prefix.filter(|_| manifest.at(&field_path("metadata.name")).is_unknown())
+        else {
+            return value.clone();
+        };
+        let prefix: String = prefix.chars().take(LONGEST_PREFIX).collect();
+        let has_prefix =
+            |name: &&str| name.strip_prefix(&prefix).is_some_and(|s| s.len() == SUFFIX_LENGTH);
+        let chosen = resume.and_then(|resume| resume["name"].as_str()).filter(has_prefix);
+        let letter = |byte: u8| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()]);
+        let suffix = uuid::Uuid::new_v4().into_bytes().into_iter().take(SUFFIX_LENGTH).map(letter);
+        let name = chosen.map_or_else(|| prefix.chars().chain(suffix).collect(), str::to_owned);
+        self.ty.with_name(value.clone(), &name)
+    }
+
+    /// Apply is an upsert, so a create first proves the name free and then says so durably.
+    pub(super) async fn claim(
+        &self,
+        step: Step<'_>,
+        submission: &Submission,
+        request: ApplyRequest<'_>,
+    ) -> Result<(), Diagnostic> {
+        while let Some(live) = step.cluster.get(step.object).await? {
+            if is_terminating(&live) {
+                step.wait("the name is still in use", "an object of this name is being deleted")
+                    .await?;
+            } else if is_claimed(step.cluster, submission, &live, request.resume) {
+                break;
+            } else {
+                return Err(self.name_in_use(submission, request.address));
+            }
+        }
+        let claim = json!({"creating": claim(step.cluster, submission), "name": step.object.name});
+        step.context.checkpoint(claim).await
+    }
+
+    pub(super) fn name_in_use(
+        &self,
+        submission: &Submission,
+        address: &InstanceAddress,
+    ) -> Diagnostic {
+        let object = &submission.object;
+        already_exists(&object.to_string(), address, &self.ty.import_id(object))
+    }
+}
+
+fn claim(cluster: &Cluster, submission: &Submission) -> String {
+    submission.object.identity(&cluster.target().incarnation)
+}
+
+/// An object that is found after our checkpoint, and was written by our manager, is our own.
+pub(super) fn is_claimed(
+    cluster: &Cluster,
+    submission: &Submission,
+    live: &Json,
+    resume: Option<&Json>,
+) -> bool {
+    let mut managers = items(&live["metadata"]["managedFields"]).iter();
+    resume.is_some_and(|resume| resume["creating"] == claim(cluster, submission))
+        && managers.any(|entry| entry["manager"] == submission.handling.manager)
+}
