@@ -202,8 +202,8 @@ fn objects_stay_through_an_edit_of_their_cluster_and_follow_its_replacement() {
     run.ok(&["apply", "plan.out"]);
 
     run.edit("main.tf", "main-first", "main-second");
-    planned(&["-allow-loss=azurerm_kubernetes_cluster.main"], "delete, create");
-    run.ok(&["apply", "plan.out"]);
+    planned(&[], "delete, create");
+    run.ok(&["apply", "-allow-loss=azurerm_kubernetes_cluster.main", "plan.out"]);
     run.assert_converged(&[]);
     run.use_cluster("azurerm_kubernetes_cluster.main");
     for alias in aliases {

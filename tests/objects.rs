@@ -114,7 +114,7 @@ fn typed_objects_are_written_read_and_imported() {
     assert_eq!(run.field("secret/login", ".data.password"), "Y2FuYXJ5LW9uZQ==");
     assert_eq!(run.field(&settings, ".data"), r#"{"mode":"fast"}"#);
 
-    run.owner.write("theirs.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: theirs}, stringData: {password: canary-three}}");
+    run.owner.write("theirs.yaml", "---\n{apiVersion: v1, kind: Secret, metadata: {name: theirs}, stringData: {password: canary-three}}");
     run.kubectl("apply -f theirs.yaml");
     run.write("sources.tf", SOURCES);
     run.changes(&[]);
@@ -292,7 +292,7 @@ fn only_declared_fields_count_and_other_managers_keep_theirs() {
     run.kubectl("label deployment/app --overwrite edited=b");
     run.owner.write(
         "shared.yaml",
-        "{apiVersion: apps/v1, kind: Deployment, metadata: {name: app, labels: {shared: a}}}",
+        "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: app, labels: {shared: a}}}",
     );
     run.kubectl("apply --server-side -f shared.yaml");
     run.patch(app, "operator", r#"{"metadata":{"labels":{"held":"b","theirs":"b"}}}"#);

@@ -5,8 +5,8 @@ use hullform_lang::{Config, Scope, World};
 use hullform_model::provider::{Object, PlanRequest, Planned, Provider, Session};
 use hullform_model::schema::ResourceSchema;
 use hullform_model::{
-    BlockAddress, Data, Diagnostic, Diagnostics, InstanceAddress, Json, PathStep, ProviderAddress,
-    Value,
+    BlockAddress, Data, Diagnostic, Diagnostics, InstanceAddress, Json, Mode, PathStep,
+    ProviderAddress, Value,
 };
 
 use crate::objects::remarked;
@@ -54,15 +54,16 @@ impl<'a> Site<'a> {
         is_valid.then_some(config)
     }
 
-    /// The value of a data source that needs no session. `None` for any other.
-    pub(crate) fn derive(
-        &self,
-        world: &World<'_>,
-        config: &Value,
-    ) -> Result<Option<Value>, Diagnostic> {
+    /// Whether it is a data source that needs no session.
+    pub(crate) fn is_derived(&self) -> bool {
+        let resource = &self.address.resource;
+        resource.mode == Mode::Data && self.implementation.derives(&resource.type_name)
+    }
+
+    pub(crate) fn derive(&self, world: &World<'_>, config: &Value) -> Result<Value, Diagnostic> {
         let type_name = &self.address.resource.type_name;
         let derived = self.implementation.derive(type_name, config, world.functions());
-        derived.transpose().map_err(|error| self.locate(error, [config]))
+        derived.map_err(|error| self.locate(error, [config]))
     }
 
     pub(crate) fn preconditions(&self, scope: &Scope<'_>) -> Result<(), Diagnostics> {

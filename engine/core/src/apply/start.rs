@@ -15,6 +15,7 @@ use super::Run;
 use crate::objects::{decode_object, exposed};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
+use crate::site::Site;
 
 /// Fails unless `plan` may be applied to the state that has version `now`.
 pub fn check_applicable(
@@ -157,6 +158,11 @@ impl Run<'_> {
         let (mut problems, mut failed) = (Diagnostics::new(), BTreeSet::new());
         for change in changes.into_iter().map(|position| &self.plan.changes[position]) {
             let instance = &change.address.instance;
+            if Site::new(&self.project.config, &instance.block)
+                .is_some_and(|site| site.is_derived())
+            {
+                continue;
+            }
             let span = self.project.config.block(&instance.block).map(|block| block.span);
             match self.prior_sessions.get(&change.provider, span).await {
                 Ok(session) => {

@@ -68,7 +68,8 @@ impl Run<'_> {
         scope: Scope<'_>,
     ) -> Result<Outcome, Diagnostics> {
         let config = self.configuration(site, &scope)?;
-        let read = if let Some(value) = site.derive(self.world, &config)? {
+        let read = if site.is_derived() {
+            let value = site.derive(self.world, &config)?;
             (self.options.observer)(Event::Started { step });
             // Instances were planned from the part that was known.
             match first_difference(&change.after, &value) {

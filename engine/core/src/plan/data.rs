@@ -26,11 +26,12 @@ impl Planner<'_> {
     ) -> Result<Value, Diagnostics> {
         let (site, schema) = (&block.site, &block.site.schema.block);
         let (scope, config) = self.configuration(block, address)?;
-        let reading = match site.derive(self.world, &config)? {
-            Some(value) if value.is_wholly_known() => Reading::Done(value.into()),
-            Some(value) => Reading::Deferred(value, ARGUMENTS_UNKNOWN.to_owned()),
-            None => self.read_remote(block, address, &config).await?,
-        };
+        let reading =
+            match site.is_derived().then(|| site.derive(self.world, &config)).transpose()? {
+                Some(value) if value.is_wholly_known() => Reading::Done(value.into()),
+                Some(value) => Reading::Deferred(value, ARGUMENTS_UNKNOWN.to_owned()),
+                None => self.read_remote(block, address, &config).await?,
+            };
         let (change, seen) = match reading {
             Reading::Deferred(value, reason) => {
                 let after = remarked(&value, &config, schema);

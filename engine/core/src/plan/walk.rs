@@ -57,6 +57,7 @@ impl<'a> Planner<'a> {
             Item::Resource(resource) => {
                 match Site::new(&self.project.config, &path.block(resource.clone())) {
                     Some(site) if healthy => Box::pin(self.visit_resource(site)).await,
+                    Some(site) if site.is_derived() => return inspect(self.world, node, path),
                     Some(site) => {
                         // A missing credential is worth knowing of in the same run as a typing mistake.
                         self.report(inspect(self.world, node, path));

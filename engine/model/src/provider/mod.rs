@@ -61,15 +61,19 @@ pub trait Provider: Send + Sync {
         Vec::new()
     }
 
-    /// The value of a data source that follows from its arguments and from files, and so needs no
-    /// session. `None` for any other. Parts of `config` may be unknown, and then of the result too.
+    /// Whether a data source follows from its arguments and from files, and so needs no session.
+    fn derives(&self, _type_name: &str) -> bool {
+        false
+    }
+
+    /// The value of such a data source. Parts of `config` may be unknown, and then of the result.
     fn derive(
         &self,
-        _type_name: &str,
+        type_name: &str,
         _config: &Value,
         _functions: &dyn Functions,
-    ) -> Option<Result<Value, Diagnostic>> {
-        None
+    ) -> Result<Value, Diagnostic> {
+        Err(Diagnostic::error("unknown data source").detail(format!("`{type_name}` is none.")))
     }
 
     /// Must accept unknown values and connect to nothing: a session connects on first use.

@@ -50,13 +50,17 @@ impl Provider for Kubectl {
         self.0.validate(mode, type_name, config)
     }
 
+    fn derives(&self, type_name: &str) -> bool {
+        self.schema().data_sources.contains_key(type_name)
+    }
+
     fn derive(
         &self,
         type_name: &str,
         config: &Value,
         functions: &dyn Functions,
-    ) -> Option<Result<Value, Diagnostic>> {
-        Some(sources::derive(type_name, config, functions))
+    ) -> Result<Value, Diagnostic> {
+        sources::derive(type_name, config, functions)
     }
 
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {

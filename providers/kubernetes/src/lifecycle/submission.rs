@@ -1,5 +1,6 @@
 //! A manifest on its way to the server, and what it does to the fields that others hold.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::provider::{Author, Object};
 use hullform_model::value::Holes;
 use hullform_model::{Json, Path, Value};
@@ -31,9 +32,11 @@ impl Submission {
         let handling = ty.handling(value);
         let earlier = prior.map_or(Value::NULL, |prior| ty.manifest(&prior.value));
         let earlier_manager = prior.map(|prior| ty.handling(&prior.value).manager);
+        let secrets = [secrets_in(&manifest), secrets_in(&earlier)].concat();
+        let encoded = secrets.iter().map(|secret| BASE64_STANDARD.encode(secret));
         Some(Self {
             object: ObjectRef::of(&manifest.to_json())?,
-            secrets: [secrets_in(&manifest), secrets_in(&earlier)].concat(),
+            secrets: encoded.chain(secrets.iter().cloned()).collect(),
             earlier: earlier.to_json(),
             earlier_manager: earlier_manager.filter(|manager| *manager != handling.manager),
             manifest,
