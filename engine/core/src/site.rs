@@ -1,12 +1,12 @@
 //! A resource block, joined with its provider and schema. Plan and apply both work through it.
 
 use hullform_lang::config::{Item, Node, ResourceBlock};
-use hullform_lang::{Config, Scope};
+use hullform_lang::{Config, Scope, World};
 use hullform_model::provider::{Object, PlanRequest, Planned, Provider, Session};
 use hullform_model::schema::ResourceSchema;
 use hullform_model::{
-    BlockAddress, Data, Diagnostic, Diagnostics, InstanceAddress, Json, PathStep, ProviderAddress,
-    Value,
+    BlockAddress, Data, Diagnostic, Diagnostics, InstanceAddress, Json, Mode, PathStep,
+    ProviderAddress, Value,
 };
 
 use crate::objects::remarked;
@@ -52,6 +52,18 @@ impl<'a> Site<'a> {
         let is_valid = !found.has_errors();
         problems.extend(found.map(|problem| self.locate(problem, [&config])));
         is_valid.then_some(config)
+    }
+
+    /// Whether it is a data source that needs no session.
+    pub(crate) fn is_derived(&self) -> bool {
+        let resource = &self.address.resource;
+        resource.mode == Mode::Data && self.implementation.derives(&resource.type_name)
+    }
+
+    pub(crate) fn derive(&self, world: &World<'_>, config: &Value) -> Result<Value, Diagnostic> {
+        let type_name = &self.address.resource.type_name;
+        let derived = self.implementation.derive(type_name, config, world.functions());
+        derived.map_err(|error| self.locate(error, [config]))
     }
 
     pub(crate) fn preconditions(&self, scope: &Scope<'_>) -> Result<(), Diagnostics> {

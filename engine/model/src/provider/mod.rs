@@ -61,8 +61,28 @@ pub trait Provider: Send + Sync {
         Vec::new()
     }
 
+    /// Whether a data source follows from its arguments and from files, and so needs no session.
+    fn derives(&self, _type_name: &str) -> bool {
+        false
+    }
+
+    /// The value of such a data source. Parts of `config` may be unknown, and then of the result.
+    fn derive(
+        &self,
+        type_name: &str,
+        _config: &Value,
+        _functions: &dyn Functions,
+    ) -> Result<Value, Diagnostic> {
+        Err(Diagnostic::error("unknown data source").detail(format!("`{type_name}` is none.")))
+    }
+
     /// Must accept unknown values and connect to nothing: a session connects on first use.
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic>;
+}
+
+/// The language's functions. A file that is read through them is saved with the plan.
+pub trait Functions {
+    fn call(&self, name: &str, arguments: Vec<Value>) -> Result<Value, Diagnostic>;
 }
 
 #[derive(Clone, Debug)]
