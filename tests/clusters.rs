@@ -231,7 +231,7 @@ fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
     run.apply(&[]);
     assert_eq!(secret(), r#"{"kept":"YQ=="}"#);
 
-    run.ok(&["drift"]).says(&["helm_release.app: not checked: the objects inside the release"]);
+    run.ok(&["drift"]).says(&["No drift in 5 objects."]);
     run.helm(&["upgrade", "app", "chart", "-n=team", "--reuse-values", "--set=by=hand"])
         .exits_with(0);
     let finalizer = |list: &str| {
@@ -240,7 +240,11 @@ fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
     };
     finalizer(r#"["example.com/hold"]"#);
     run.kubectl(&["delete", "secret", "s", "-n=team", "--wait=false"]).exits_with(0);
-    run.run(&["drift"]).exits_with(2).says(&["has other values for by", "it is being deleted"]);
+    run.run(&["drift"]).exits_with(2).says(&[
+        "has other values",
+        "+ values.by",
+        "it is being deleted",
+    ]);
     finalizer("null");
     run.apply(&[]);
     run.ok(&["drift"]);
@@ -251,7 +255,7 @@ fn a_plan_is_true_of_releases_secrets_and_what_a_namespace_holds() {
     run.fails(&["apply", "plan.out"]).says(&["the chart changed after the plan"]);
 
     run.edit("objects.tf", "pool = \"system\" }]", "}]");
-    run.ok(&["plan"]).says(&["warning: chart app does not render", "no pool"]);
+    run.fails(&["plan"]).says(&["chart app does not render", "no pool"]);
     run.edit("objects.tf", "[{ }]", "[{ pool = \"absent\" }]\n  timeout = 8");
     // A first Ctrl-C lets helm go on to its own end.
     Run::interrupted(run.hullform(&["apply", "-auto-approve"]), "Unschedulable")

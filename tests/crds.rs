@@ -16,7 +16,9 @@ fn size_and_colour() -> Json {
 }
 
 fn release(name: &str) -> String {
-    format!("resource \"helm_release\" \"{name}\" {{\n  name = \"{name}\"\n  chart = \"./{name}\"\n}}\n")
+    format!(
+        "resource \"helm_release\" \"{name}\" {{\n  name = \"{name}\"\n  chart = \"./{name}\"\n}}\n"
+    )
 }
 
 const WIDGET: &str = r#"resource "kubernetes_manifest" "widget" {
@@ -79,7 +81,11 @@ resource "helm_release" "policy" {
 
 #[test]
 fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
-    let main = [clusters(&["main"]), release("a_monitor").replace("= \"a_", "= \"").replace("/a_", "/"), release("operator")];
+    let main = [
+        clusters(&["main"]),
+        release("a_monitor").replace("= \"a_", "= \"").replace("/a_", "/"),
+        release("operator"),
+    ];
     let run = Rehearsal::start(Folder::with(&main.concat()));
     run.write("identity.tf", IDENTITY);
     run.write("widget.tf", WIDGET);
@@ -100,7 +106,8 @@ fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
         run.edit("widget.tf", wrong, right);
     }
     run.write("monitor/values.yaml", "size: 4");
-    run.fails(&["plan"]).says(&["Widget monitor, from monitor/templates/widget.yaml", "must be odd"]);
+    run.fails(&["plan"])
+        .says(&["Widget monitor, from monitor/templates/widget.yaml", "must be odd"]);
     run.write("monitor/values.yaml", "");
 
     run.write("gadget.tf", WIDGET.replace("idget", "adget"));
@@ -115,7 +122,12 @@ fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
         .says(&["+ Widget monitor", "after helm_release.policy: serves its webhook"])
         .reports_in_order(&["operator: created", "a_monitor: creating"])
         .reports_in_order(&["operator: created", "widget: creating"])
-        .reports_in_order(&["credential.app: created", "policy: creating", "policy: created", "widget: creating"]);
+        .reports_in_order(&[
+            "credential.app: created",
+            "policy: creating",
+            "policy: created",
+            "widget: creating",
+        ]);
     run.assert_converged(&[]);
 }
 
@@ -150,7 +162,10 @@ fn crds_are_upgraded_with_their_chart_have_one_owner_and_outlive_it() {
     run.write("old/charts/sub/crds/widgets.yaml", few.replace("\"v1\",", "\"v2\","));
     run.fails(&["plan"]).says(&["a CRD would lose a version that is in use"]);
     run.write("old/charts/sub/crds/widgets.yaml", &few);
-    run.write("old/templates/widget.yaml", "{apiVersion: example.test/v1, kind: Widget, metadata: {name: b}, spec: {shade: 1} }");
+    run.write(
+        "old/templates/widget.yaml",
+        "{apiVersion: example.test/v1, kind: Widget, metadata: {name: b}, spec: {shade: 1} }",
+    );
     run.edit("main.tf", ", colour = \"red\"", "");
     run.fails(&["plan"]).says(&["spec.shade", "the server would drop it"]);
     run.write("old/templates/widget.yaml", "");
@@ -158,7 +173,8 @@ fn crds_are_upgraded_with_their_chart_have_one_owner_and_outlive_it() {
     // The fuller copy wins, whichever comes first.
     run.write("rich.tf", release("rich"));
     run.chart("rich", &[("crds/widgets.yaml", &more)]);
-    run.apply(&[]).says(&["the CRD widgets.example.test comes from helm_release.rich: its copy has"]);
+    run.apply(&[])
+        .says(&["the CRD widgets.example.test comes from helm_release.rich: its copy has"]);
     run.assert_converged(&[]);
     assert_eq!(fields_of_widgets(&run), ["colour", "size"]);
 
@@ -178,8 +194,13 @@ fn crds_are_upgraded_with_their_chart_have_one_owner_and_outlive_it() {
     other.assert_converged(&[]);
     run.assert_converged(&[]);
 
-    run.edit("main.tf", &release("old").replace("\"./old\"", "\"./old\"\n  own_crds = [\"widgets.example.test\"]"), "");
-    run.apply(&[]).says(&["now belongs to helm_release.rich", "it leaves CustomResourceDefinition gadgets"]);
+    run.edit(
+        "main.tf",
+        &release("old").replace("\"./old\"", "\"./old\"\n  own_crds = [\"widgets.example.test\"]"),
+        "",
+    );
+    run.apply(&[])
+        .says(&["now belongs to helm_release.rich", "it leaves CustomResourceDefinition gadgets"]);
     run.assert_converged(&[]);
     assert_eq!(fields_of_widgets(&run), ["colour", "size"]);
     run.ok(&["destroy", "-auto-approve"]);
@@ -188,7 +209,8 @@ fn crds_are_upgraded_with_their_chart_have_one_owner_and_outlive_it() {
 
 #[test]
 fn custom_resources_that_are_not_ours_are_deleted_only_with_consent() {
-    let namespace = "resource \"kubernetes_namespace\" \"team\" {\n  metadata { name = \"team\" }\n}";
+    let namespace =
+        "resource \"kubernetes_namespace\" \"team\" {\n  metadata { name = \"team\" }\n}";
     let run = Tenant::start(&release("app"));
     run.write("widget.tf", WIDGET);
     run.write("team.tf", namespace);
@@ -201,21 +223,25 @@ fn custom_resources_that_are_not_ours_are_deleted_only_with_consent() {
         run.kubectl("create -f=object.json");
     };
     let uid = run.field("widget/ours", ".metadata.uid");
-    let owner = json!({"apiVersion": "example.test/v1", "kind": "Widget", "name": "ours", "uid": uid});
+    let owner =
+        json!({"apiVersion": "example.test/v1", "kind": "Widget", "name": "ours", "uid": uid});
     create("Widget", json!({"name": "child", "ownerReferences": [owner]}));
     create("Gadget", json!({"name": "tenant", "namespace": "team"}));
     create("Gadget", json!({"name": "survivor"}));
 
     run.write("team.tf", "");
-    run.fails(&["apply", "-auto-approve"]).says(&["Gadget team/tenant", "-allow-loss=kubernetes_namespace.team"]);
+    run.fails(&["apply", "-auto-approve"])
+        .says(&["Gadget team/tenant", "-allow-loss=kubernetes_namespace.team"]);
     run.apply(&["-allow-loss=kubernetes_namespace.team"]);
 
     // An upgrade that drops a template deletes its CRD, unless that moves to `crds/`.
     run.write("app/templates/widgets.yaml", "");
-    run.fails(&["plan"]).says(&["Widget default/ours, of kubernetes_manifest.widget, would go with"]);
+    run.fails(&["plan"])
+        .says(&["Widget default/ours, of kubernetes_manifest.widget, would go with"]);
     run.write("app/templates/widgets.yaml", &widgets);
     run.write("app/templates/gadgets.yaml", "");
-    run.fails(&["apply", "-auto-approve"]).says(&["- CustomResourceDefinition gadgets", "Gadget default/survivor"]);
+    run.fails(&["apply", "-auto-approve"])
+        .says(&["- CustomResourceDefinition gadgets", "Gadget default/survivor"]);
     run.write("app/crds/gadgets.yaml", &gadgets);
     run.apply(&[]);
     run.assert_converged(&[]);
@@ -229,5 +255,8 @@ fn custom_resources_that_are_not_ours_are_deleted_only_with_consent() {
     run.fails(&["destroy", "-auto-approve"]).says(&["not managed here: Widget default/late"]);
     run.kubectl("get widget late");
     run.ok(&["destroy", "-auto-approve", "-allow-loss=helm_release.app"]);
-    assert_eq!(run.kubectl("get crd -o=name"), "customresourcedefinition.apiextensions.k8s.io/gadgets.example.test\n");
+    assert_eq!(
+        run.kubectl("get crd -o=name"),
+        "customresourcedefinition.apiextensions.k8s.io/gadgets.example.test\n"
+    );
 }

@@ -57,7 +57,8 @@ fn kill_an_apply(run: &Tenant, pool: &str) {
     let mut lines = BufReader::new(apply.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("Unschedulable")));
     let chart = run.path("app").into_os_string().into_string().unwrap();
-    let is_running = || crate::support::processes_naming(&chart).iter().any(|it| it.contains("upgrade"));
+    let is_running =
+        || crate::support::processes_naming(&chart).iter().any(|it| it.contains("upgrade"));
     assert!(is_running());
     kill(apply);
     eventually(|| !is_running());
@@ -68,7 +69,8 @@ fn our_interrupted_release_is_recovered_and_another_writers_is_left_alone() {
     let run = start();
     kill_an_apply(&run, "absent");
     assert_eq!(status(&run), "pending-install");
-    run.apply(&[]).says(&["an interrupted apply left revision 1 pending-install; this recovers it"]);
+    run.apply(&[])
+        .says(&["an interrupted apply left revision 1 pending-install; this recovers it"]);
     run.assert_converged(&[]);
 
     kill_an_apply(&run, "missing");
@@ -77,13 +79,16 @@ fn our_interrupted_release_is_recovered_and_another_writers_is_left_alone() {
     run.assert_converged(&[]);
     assert_eq!(status(&run), "deployed");
 
-    let arguments = ["--kubeconfig=kubeconfig", "upgrade", "app", "app", "--set=pool=theirs", "--wait"];
+    let arguments =
+        ["--kubeconfig=kubeconfig", "upgrade", "app", "app", "--set=pool=theirs", "--wait"];
     let mut theirs = run.command(run.owner.sandbox.helm(), &arguments);
     let theirs = theirs.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually(|| status(&run) == "pending-upgrade");
     let refused = run.run(&["apply", "-auto-approve"]);
     kill(theirs);
-    refused.exits_with(1).says(&["warning: someone else has revision 5", "someone else is changing"]);
+    refused
+        .exits_with(1)
+        .says(&["warning: someone else has revision 5", "someone else is changing"]);
     assert_eq!(status(&run), "pending-upgrade");
     run.helm("rollback app 4");
 
@@ -102,14 +107,19 @@ fn waits_say_why_and_a_blocked_uninstall_can_be_resumed() {
         spec: { accessModes: [ReadWriteOnce], storageClassName: nowhere, resources: { requests: { storage: 1Gi } } }";
     run.write("app/templates/disk.yaml", claim);
     run.edit("main.tf", "60", "6");
-    run.fails(&["apply", "-auto-approve"]).says(&["event on PersistentVolumeClaim default/disk", "nowhere"]);
+    run.fails(&["apply", "-auto-approve"])
+        .says(&["event on PersistentVolumeClaim default/disk", "nowhere"]);
     std::fs::remove_file(run.path("app/templates/disk.yaml")).unwrap();
     run.apply(&[]);
 
     run.patch("deployment/app", "keeper", r#"{"metadata":{"finalizers":["example.test/hold"]}}"#);
     let held = "Deployment default/app: held by finalizer example.test/hold";
     for _ in 0..2 {
-        run.fails(&["destroy", "-auto-approve"]).reports_in_order(&[held, "not removed in time", held]);
+        run.fails(&["destroy", "-auto-approve"]).reports_in_order(&[
+            held,
+            "not removed in time",
+            held,
+        ]);
         assert_eq!(run.ok(&["state", "list"]).stdout, "helm_release.app\n");
     }
     run.patch("deployment/app", "keeper", r#"{"metadata":{"finalizers":null}}"#);
@@ -120,7 +130,8 @@ fn waits_say_why_and_a_blocked_uninstall_can_be_resumed() {
 #[test]
 fn arguments_do_what_they_say() {
     let run = start();
-    let set = |line: &str| run.edit("main.tf", "  timeout = 60", &format!("  timeout = 60\n  {line}"));
+    let set =
+        |line: &str| run.edit("main.tf", "  timeout = 60", &format!("  timeout = 60\n  {line}"));
     let unset = |line: &str| run.edit("main.tf", &format!("\n  {line}"), "");
     run.helm("install app app --set=pool=system");
     run.fails(&["plan"]).says(&["already exists", "id = \"default/app\""]);
@@ -129,8 +140,12 @@ fn arguments_do_what_they_say() {
 
     // A packaged chart from the mirror, in 2.x blocks, is imported and nothing else.
     run.helm("package app -d=mirror");
-    run.helm("install other mirror/app-1.0.0.tgz -n=other --create-namespace --set=pool=system,n=2");
-    run.write("other.tf", r#"
+    run.helm(
+        "install other mirror/app-1.0.0.tgz -n=other --create-namespace --set=pool=system,n=2",
+    );
+    run.write(
+        "other.tf",
+        r#"
         import {
           to = helm_release.other
           id = "other/other"
@@ -145,7 +160,8 @@ fn arguments_do_what_they_say() {
             name  = "pool"
             value = "system"
           }
-        }"#);
+        }"#,
+    );
     run.apply(&[]).says(&["1 to import, 0 to add, 0 to change"]);
     run.assert_converged(&[]);
     run.kubectl("scale deployment app -n=other --replicas=3");
@@ -185,6 +201,7 @@ fn arguments_do_what_they_say() {
         crate::support::Run::of(apply)
     };
     apply().exits_with(1).says(&["wrong helm version"]).never_says("creating");
-    std::os::unix::fs::symlink(run.owner.sandbox.helm(), run.path(&format!("bin/helm{ours}"))).unwrap();
+    std::os::unix::fs::symlink(run.owner.sandbox.helm(), run.path(&format!("bin/helm{ours}")))
+        .unwrap();
     apply().exits_with(0);
 }

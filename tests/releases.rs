@@ -79,13 +79,17 @@ webhooks:
 fn installed() -> Tenant {
     let run = Tenant::start(APP);
     let widgets = crd("Widget", json!({"size": {"type": "integer"}}));
-    run.chart("app", &[
-        ("crds/widgets.yaml", &widgets),
-        ("templates/workload.yaml", WORKLOAD),
-        ("templates/secrets.yaml", SECRETS),
-        ("templates/webhook.yaml", WEBHOOK),
-    ]);
-    discreet(run.apply(&[])).says(&["+ Deployment app", "+ CustomResourceDefinition widgets.example.test"]);
+    run.chart(
+        "app",
+        &[
+            ("crds/widgets.yaml", &widgets),
+            ("templates/workload.yaml", WORKLOAD),
+            ("templates/secrets.yaml", SECRETS),
+            ("templates/webhook.yaml", WEBHOOK),
+        ],
+    );
+    discreet(run.apply(&[]))
+        .says(&["+ Deployment app", "+ CustomResourceDefinition widgets.example.test"]);
     run.assert_converged(&[]);
     run
 }
@@ -117,7 +121,11 @@ fn drift_inside_a_release_is_named_and_undone_without_an_upgrade() {
 
     run.kubectl("scale deployment app --replicas=0");
     run.kubectl("set env deployment/app MODE- DERIVED=other");
-    run.patch("deployment/app", "portal", r#"{"spec":{"template":{"spec":{"automountServiceAccountToken":null}}}}"#);
+    run.patch(
+        "deployment/app",
+        "portal",
+        r#"{"spec":{"template":{"spec":{"automountServiceAccountToken":null}}}}"#,
+    );
     run.patch("widget/app", "kubectl-edit", r#"{"spec":{"size":7}}"#);
     run.patch("secret/random", "kubectl-edit", r#"{"stringData":{"password":"canary-edit"}}"#);
     run.kubectl("delete configmap app");
@@ -165,7 +173,11 @@ fn an_upgrade_lists_its_fields_and_a_rollback_is_seen() {
 
     run.edit("app/Chart.yaml", "1.0.0", "1.1.0");
     run.edit("main.tf", "canary-one", "canary-two");
-    run.edit("main.tf", r#""one", greeting = "hello""#, r#""two", greeting = terraform_data.late.id"#);
+    run.edit(
+        "main.tf",
+        r#""one", greeting = "hello""#,
+        r#""two", greeting = terraform_data.late.id"#,
+    );
     run.write("late.tf", r#"resource "terraform_data" "late" {}"#);
     discreet(run.apply(&[])).never_says("Secret kept").never_says("cpu").says(&[
         r#"~ spec.template.spec.containers[name=app].image = "one" -> "two""#,
@@ -198,7 +210,10 @@ fn an_upgrade_lists_its_fields_and_a_rollback_is_seen() {
 fn a_reader_without_helms_secrets_still_sees_drift() {
     let run = installed();
     let manifest = r#"{ apiVersion = "example.test/v1", kind = "Widget", metadata = { name = "own" }, spec = { size = 1 } }"#;
-    run.write("own.tf", format!("resource \"kubernetes_manifest\" \"own\" {{\n  manifest = {manifest}\n}}"));
+    run.write(
+        "own.tf",
+        format!("resource \"kubernetes_manifest\" \"own\" {{\n  manifest = {manifest}\n}}"),
+    );
     run.apply(&[]);
     run.sign_in_as_reader("deployments,configmaps,widgets,crds,validatingwebhookconfigurations");
     let unchecked = ["not checked: the release's history", "not checked: Secret random"];
@@ -213,8 +228,13 @@ fn a_reader_without_helms_secrets_still_sees_drift() {
     run.ok(&["plan", "-out=plan.out"]).says(&[r#"~ data.greeting = "manual" -> "hello""#]);
 
     run.kubectl("create clusterrole secrets --verb=get,list --resource=secrets");
-    run.kubectl("create clusterrolebinding secrets --clusterrole=secrets --serviceaccount=default:reader");
-    run.run(&["drift"]).exits_with(2).says(&["revision 2 has other values"]).never_says("not checked");
+    run.kubectl(
+        "create clusterrolebinding secrets --clusterrole=secrets --serviceaccount=default:reader",
+    );
+    run.run(&["drift"])
+        .exits_with(2)
+        .says(&["revision 2 has other values"])
+        .never_says("not checked");
     run.kubectl("delete clusterrolebinding reader");
     run.fails(&["drift"]).says(&["helm_release.app could not be read", "forbidden"]);
 

@@ -9,8 +9,7 @@ pub(crate) fn crd(kind: &str, fields: Json) -> String {
     let plural = format!("{}s", kind.to_lowercase());
     let spec = json!({"type": "object", "properties": fields});
     let schema = json!({"type": "object", "properties": {"spec": spec}});
-    let version =
-        json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
     let crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
         "metadata": {"name": format!("{plural}.example.test")},

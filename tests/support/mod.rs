@@ -1,5 +1,6 @@
 //! Running the binary in a folder of its own, with none of the developer's environment.
 
+mod charts;
 mod rehearsal;
 mod tenant;
 
@@ -11,6 +12,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub(crate) use charts::crd;
 pub(crate) use rehearsal::Rehearsal;
 use serde_json::Value as Json;
 use tempfile::TempDir;
@@ -179,6 +181,14 @@ impl Run {
     pub(crate) fn json(&self) -> Json {
         serde_json::from_str(&self.stdout).unwrap()
     }
+}
+
+/// The command lines of the running processes that have `text` in theirs.
+pub(crate) fn processes_naming(text: &str) -> Vec<String> {
+    let all = fs::read_dir("/proc").unwrap();
+    let all = all.filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
+    let all = all.map(|line| String::from_utf8_lossy(&line).replace('\0', " "));
+    all.filter(|line| line.contains(text)).collect()
 }
 
 /// Whether any file at or below `path` holds `text`.

@@ -1,8 +1,8 @@
 //! A folder with a sandbox turned on, and ways to look into that sandbox without Hullform.
 
+use std::env;
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use hullform_sandbox::Sandbox;
 use reqwest::Method;
@@ -97,11 +97,7 @@ impl Rehearsal {
 
     /// The command lines of the running processes that name the sandbox's folder.
     pub(crate) fn processes(&self) -> Vec<String> {
-        let all = fs::read_dir("/proc")
-            .unwrap()
-            .filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
-        let all = all.map(|line| String::from_utf8_lossy(&line).replace('\0', " "));
-        all.filter(|line| line.contains(self.sandbox.dir().to_str().unwrap())).collect()
+        super::processes_naming(self.sandbox.dir().to_str().unwrap())
     }
 }
 

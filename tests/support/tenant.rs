@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Folder, Rehearsal};
+use super::{Folder, Rehearsal, Run};
 
 /// `azurerm_kubernetes_cluster.NAME` for each of `names`, and their group.
 pub(crate) fn clusters(names: &[&str]) -> String {
@@ -38,7 +38,10 @@ impl Tenant {
         let owner = Rehearsal::start(Folder::with(&clusters(&["main"])));
         owner.apply(&[]);
         owner.use_cluster("azurerm_kubernetes_cluster.main");
-        let folder = Folder::with(main);
+        let mut folder = Folder::with(main);
+        folder.env.insert("PATH", owner.sandbox.helm().parent().unwrap().into());
+        folder.env.insert("HULLFORM_CHART_MIRROR", folder.path("mirror").into());
+        std::fs::create_dir(folder.path("mirror")).unwrap();
         folder.write("provider.tf", r#"provider "kubernetes" { config_path = "kubeconfig" }"#);
         std::fs::copy(owner.path("kubeconfig"), folder.path("kubeconfig")).unwrap();
         Self { folder, owner }
@@ -48,6 +51,15 @@ impl Tenant {
     #[track_caller]
     pub(crate) fn kubectl(&self, line: &str) -> String {
         self.owner.kubectl(&line.split(' ').collect::<Vec<_>>()).exits_with(0).stdout
+    }
+
+    /// Like [`Self::kubectl`], in this folder and with full rights.
+    #[track_caller]
+    pub(crate) fn helm(&self, line: &str) -> Run {
+        let mut helm =
+            self.command(self.owner.sandbox.helm(), &line.split(' ').collect::<Vec<_>>());
+        helm.env("KUBECONFIG", self.owner.path("kubeconfig"));
+        Run::of(helm).exits_with(0)
     }
 
     /// A field of `object`, which is such as `configmap/a`.

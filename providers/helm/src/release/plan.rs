@@ -42,6 +42,10 @@ impl Releases {
         };
         planned.private =
             request.reviewed.filter(|it| it.is_object()).cloned().unwrap_or(json!({}));
+        match request.reviewed {
+            Some(reviewed) => self.connector.check_pin(reviewed).await?,
+            None => self.connector.pin(&mut planned.private).await,
+        }
         let connection = self.connector.for_plan().await;
 
         let mut chart = None;
