@@ -22,6 +22,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: { name: app }
 spec:
+  replicas: 1
   selector: { matchLabels: { app: app } }
   template:
     metadata: { labels: { app: app } }
@@ -93,7 +94,8 @@ fn our_interrupted_release_is_recovered_and_another_writers_is_left_alone() {
     run.helm("rollback app 4");
 
     run.edit("main.tf", "60", "3");
-    run.fails(&["apply", "-auto-approve", "-var=pool=absent"]).says(&["Deployment app: pod app-"]);
+    run.fails(&["apply", "-auto-approve", "-var=pool=absent"])
+        .says(&["Deployment default/app: pod app-"]);
     assert_eq!(status(&run), "failed");
     run.edit("main.tf", "= 3", "= 60");
     run.apply(&[]).says(&["because the release is failed"]);

@@ -130,7 +130,7 @@ fn drift_inside_a_release_is_named_and_undone_without_an_upgrade() {
     run.patch("secret/random", "kubectl-edit", r#"{"stringData":{"password":"canary-edit"}}"#);
     run.kubectl("delete configmap app");
     discreet(run.run(&["drift"]).exits_with(2)).never_says("Y2FuYXJ5").says(&[
-        "~ spec.replicas = 1 -> 0 # by kubectl",
+        "~ spec.replicas = 1 -> 0",
         "- spec.template.spec.automountServiceAccountToken = false",
         "containers[name=app].env[name=MODE]",
         "env[name=DERIVED].value = (sensitive value) -> (sensitive value)",

@@ -138,6 +138,7 @@ impl Step<'_> {
         let objects = record.objects()?;
         memo.written = Some(record.fingerprint());
         memo.footprint = self.releases.footprint(&rendering.crds, &objects, namespace);
+        memo.failed = failure.is_some();
         match failure {
             None => {}
             Some(failure) if record.revision == revision && record.status() == FAILED => {

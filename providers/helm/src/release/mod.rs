@@ -33,7 +33,7 @@ pub(crate) use self::review::Releasing;
 use self::schema::Release;
 pub(crate) use self::schema::{block, validate};
 use crate::HelmOptions;
-use crate::chart::{Chart, Charts, Registry};
+use crate::chart::{Chart, Charts, Metadata, Registry};
 use crate::program::{Program, Programs};
 use crate::record::{Fingerprint, Record};
 use crate::rendering::is_kept;
@@ -86,6 +86,8 @@ struct Memo {
     drift: Option<String>,
     /// helm took it for ready, though a Deployment had no pod.
     unready: bool,
+    /// Our last revision failed, so `objects` are those of the one before.
+    failed: bool,
     /// Those of our last good revision, so that drift can be seen without helm's Secrets.
     objects: Option<Vec<Entry>>,
     crds: Vec<Shipped>,
@@ -140,17 +142,20 @@ impl Releases {
     }
 }
 
-/// The release with the arguments in `value`, as `record` shows it.
-fn object(cluster: &Cluster, value: Value, record: &Record, memo: &Memo) -> Object {
-    let chart = record.chart();
-    let metadata = Value::object([
-        ("name", record.name.as_str().into()),
-        ("namespace", record.namespace.as_str().into()),
+fn metadata(release: &Value, chart: &Metadata, revision: Value) -> Value {
+    Value::object([
+        ("name", release.get("name").clone()),
+        ("namespace", release.get("namespace").clone()),
         ("chart", chart.name.as_str().into()),
         ("version", chart.version.as_str().into()),
         ("app_version", chart.app_version.as_deref().unwrap_or_default().into()),
-        ("revision", record.revision.into()),
-    ]);
+        ("revision", revision),
+    ])
+}
+
+/// The release with the arguments in `value`, as `record` shows it.
+fn object(cluster: &Cluster, value: Value, record: &Record, memo: &Memo) -> Object {
+    let metadata = metadata(&value, record.chart(), record.revision.into());
     Object {
         identity: Release(&value).identity(&cluster.target().host),
         value: value

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::claim::Claim;
 use super::review::Draft;
 use super::schema::metadata_type;
-use super::{Memo, Pin, Release, Releases};
+use super::{Memo, Pin, Release, Releases, metadata};
 use crate::chart::{Chart, Source};
 use crate::record::{DEPLOYED, FAILED, Record};
 use crate::values::Values;
@@ -99,7 +99,7 @@ impl Releases {
         if memo.drift.is_some() {
             return memo.drift;
         }
-        if memo.unready {
+        if memo.unready || memo.failed {
             return Some("it never became ready".to_owned());
         }
         if prior.value.get("skip_crds") != release.0.get("skip_crds") {
@@ -127,11 +127,15 @@ impl Releases {
             (_, Ok(chart)) => chart.version.as_str().into(),
             (_, Err(_)) => Value::unknown(Type::String),
         };
+        let metadata = match &chart {
+            Ok(chart) => metadata(request.proposed, &chart.metadata, Value::unknown(Type::Number)),
+            Err(_) => Value::unknown(metadata_type()),
+        };
         planned.value = (request.proposed.clone())
             .with("id", request.proposed.get("name").clone())
             .with("version", version)
             .with("status", DEPLOYED)
-            .with("metadata", Value::unknown(metadata_type()));
+            .with("metadata", metadata);
         if let Ok(chart) = &chart {
             Pin::of(chart).write_to(&mut planned.private);
             planned.notes.extend(chart.note.as_ref().map(|note| Note::new(NoteKind::Info, note)));

@@ -50,10 +50,10 @@ async fn read(cluster: &Cluster, stored: &Object) -> Result<Option<Object>, Diag
             object(cluster, stored.value.clone(), &record, &memo)
         }
     };
-    if release.text("status") == Some(DEPLOYED) && memo.objects.is_some() {
+    if !memo.failed && memo.objects.is_some() {
         compare_objects(cluster, &memo, release.namespace(), &mut findings).await?;
     } else {
-        findings.unchecked.push("its objects, as no apply of it has finished".to_owned());
+        findings.unchecked.push("its objects, until an apply of it succeeds".to_owned());
     }
     findings.drift = diff::fold(findings.drift, &release.secrets());
     refreshed.findings = findings;
