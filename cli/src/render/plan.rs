@@ -185,7 +185,7 @@ pub(super) fn parts(out: &mut String, parts: &[Part]) {
 }
 
 fn field(FieldChange { path, before, after, author }: &FieldChange) -> String {
-    let (path, shown) = (printable(path), |side| value::text(side, 12));
+    let (path, shown) = (printable(path), |side| value::brief(side, 10));
     let change = match (before.is_null(), after.is_null()) {
         (true, _) => format!("{} {path} = {}", paint(ADDED, '+'), shown(after)),
         (_, true) => format!("{} {path} = {}", paint(REMOVED, '-'), shown(before)),

@@ -6,6 +6,7 @@ use hullform_model::{Data, Value};
 use super::printable;
 
 pub(super) const SENSITIVE: &str = "(sensitive value)";
+const LONGEST_BRIEF: usize = 160;
 
 /// Lines after the first are indented by `indent` spaces.
 pub(crate) fn text(value: &Value, indent: usize) -> String {
@@ -29,6 +30,24 @@ pub(crate) fn text(value: &Value, indent: usize) -> String {
             value.children().map(|item| format!("{inner}{},\n", nested(item))).collect::<String>()
         )
     }
+}
+
+/// Like [`text`], but a small collection stays on one line.
+pub(super) fn brief(value: &Value, indent: usize) -> String {
+    fn flat(value: &Value) -> Option<String> {
+        let entry = |(name, value): (&String, _)| Some(format!("{} = {}", key(name), flat(value)?));
+        inline(value).or_else(|| match (value.entries(), value.items()) {
+            (Some(entries), _) => Some(format!(
+                "{{ {} }}",
+                entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", ")
+            )),
+            (_, items) => Some(format!(
+                "[{}]",
+                items?.iter().map(flat).collect::<Option<Vec<_>>>()?.join(", ")
+            )),
+        })
+    }
+    flat(value).filter(|line| line.len() <= LONGEST_BRIEF).unwrap_or_else(|| text(value, indent))
 }
 
 /// The value's text, if it belongs on one line.

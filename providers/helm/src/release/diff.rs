@@ -7,8 +7,9 @@ use hullform_kubernetes::path_to_field;
 use hullform_kubernetes::text::listed;
 use hullform_model::provider::{FieldChange, Part, PartAction};
 use hullform_model::{Json, Value};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-const MOST_FIELDS: usize = 12;
+const MOST_FIELDS: usize = 20;
 const MOST_LINES: usize = 12;
 const LONGEST_TEXT: usize = 600;
 /// With this many objects, a change of labels that they share is shown once.
@@ -48,15 +49,26 @@ fn visit(path: String, sides: [&Value; 2], is_secret: bool, found: &mut Vec<Fiel
             let items = [before.item(at(&old)), after.item(at(&new))];
             visit(format!("{path}[name={name}]"), items, is_secret, found);
         }
-    } else if let Some(items) =
-        before.items().filter(|i| Some(i.len()) == after.items().map(<[_]>::len))
-    {
-        for index in 0..items.len() {
-            visit(format!("{path}[{index}]"), sides.map(|side| side.item(index)), is_secret, found);
+    } else if let (Some(old), Some(new)) = (before.items(), after.items()) {
+        for (old_at, new_at) in unequal_items(old, new) {
+            let path = format!("{path}[{}]", new_at.or(old_at).unwrap_or_default());
+            let at = |position: Option<usize>| position.unwrap_or(usize::MAX);
+            visit(path, [before.item(at(old_at)), after.item(at(new_at))], is_secret, found);
         }
     } else {
         found.push(field(path, sides.map(Value::clone), is_secret));
     }
+}
+
+/// The positions of the items that are removed, added, or put in another's place.
+fn unequal_items(old: &[Value], new: &[Value]) -> Vec<(Option<usize>, Option<usize>)> {
+    let texts = |items: &[Value]| items.iter().map(Value::to_json_text).collect::<Vec<_>>();
+    let edits = capture_diff_slices(Algorithm::Myers, &texts(old), &texts(new));
+    let pairs = edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| {
+        let (mut old, mut new) = (edit.old_range(), edit.new_range());
+        std::iter::from_fn(move || Some((old.next(), new.next())).filter(|it| *it != (None, None)))
+    });
+    pairs.collect()
 }
 
 /// The names of a list's items, if each has its own.
@@ -92,14 +104,15 @@ pub(super) fn fold(mut parts: Vec<Part>, secrets: &[String]) -> Vec<Part> {
 
 /// A new chart version relabels every object, which would bury the changes that matter.
 fn hoist_labels(parts: &mut Vec<Part>) -> Option<Part> {
-    let is_shared = |field: &&FieldChange| {
-        let sharing = parts.iter().filter(|part| part.fields.contains(field));
-        field.path.starts_with("metadata.labels") && sharing.count() >= FEWEST_SHARING
-    };
-    let mut shared: Vec<_> =
-        parts.iter().flat_map(|p| &p.fields).filter(is_shared).cloned().collect();
-    shared.sort_by(|a, b| a.path.cmp(&b.path));
-    shared.dedup();
+    let mut shared = Vec::new();
+    for field in parts.iter().flat_map(|part| &part.fields) {
+        if field.path.starts_with("metadata.labels")
+            && !shared.contains(field)
+            && parts.iter().filter(|part| part.fields.contains(field)).count() >= FEWEST_SHARING
+        {
+            shared.push(field.clone());
+        }
+    }
     let mut names = Vec::new();
     parts.retain_mut(|part| {
         let count = part.fields.len();
@@ -166,7 +179,16 @@ mod tests {
         let inserted = part("", env(&[("a", 1)]), env(&[("new", 1), ("a", 2)]));
         assert_eq!(paths(&inserted), ["env[name=a].v", "env[name=new]"]);
         let swapped = part("", env(&[("a", 1), ("b", 1)]), env(&[("b", 1), ("a", 1)]));
-        assert_eq!(paths(&swapped), ["env[0].name", "env[1].name"]);
+        assert_eq!(paths(&swapped), ["env[0]", "env[1]"]);
+    }
+
+    #[test]
+    fn an_inserted_item_does_not_move_the_others() {
+        let found =
+            part("", json!({"args": ["a", "b", "c"]}), json!({"args": ["x", "a", "b", "d"]}));
+        assert_eq!(paths(&found), ["args[0]", "args[3]"]);
+        assert!(found.fields[0].before.is_null());
+        assert_eq!(found.fields[1].before.as_str(), Some("c"));
     }
 
     #[test]

@@ -175,6 +175,8 @@ impl Work<'_> {
             if let Some(entry) = &entry {
                 part.action = PartAction::Update;
                 part.fields = diff::fields(&entry.value(), &value);
+                // It is the same object, so only the spelling of its namespace can differ.
+                part.fields.retain(|field| field.path != "metadata.namespace");
                 if holes.is_empty() && !unsettled.is_empty() {
                     let paths: Vec<_> = unsettled.iter().map(Path::to_string).collect();
                     part.summary = Some(format!("each upgrade generates {} anew", listed(&paths)));
