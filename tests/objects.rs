@@ -444,7 +444,10 @@ fn an_immutable_field_replaces_an_invalid_value_does_not_and_a_finalizer_is_resp
     run.assert_converged(&[]);
     assert_eq!(run.field("configmap/sealed", ".data.a"), "second");
 
-    // CUSTOM
+    refused("zone = \"east\"", "zone = \"north\"", &["spec.zone"]);
+    run.edit("main.tf", "zone = \"east\"", "zone = \"west\"");
+    assert_eq!(run.changes(&[]), ["kubernetes_manifest.pool: delete, create"]);
+    run.ok(&["apply", "plan.out"]);
 
     run.patch("pool/pool", "controller", r#"{"metadata":{"finalizers":["example.test/hold"]}}"#);
     let blocker = "Pool pool: held by finalizer example.test/hold";

@@ -1,5 +1,6 @@
 //! Trying a change at plan time. Nothing is written, and reading the object is all that it needs.
 
+use hullform_crd::Fault;
 use hullform_model::provider::{Note, NoteKind};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 
@@ -52,6 +53,9 @@ impl Trial {
     pub(super) async fn of_update(cluster: &Cluster, submission: &Submission, live: &Json) -> Self {
         let mut trial = Self::default();
         let has_conflicts = trial.note_other_managers(submission, live);
+        if submission.object.is_custom() {
+            trial.ask_definition(cluster, submission, live).await;
+        }
         if !trial.immutable.is_empty() {
             return trial;
         } else if !submission.manifest.is_wholly_known() {
@@ -102,6 +106,28 @@ impl Trial {
                 self.immutable.dedup();
                 Answer::Accepted
             }
+        }
+    }
+
+    async fn ask_definition(&mut self, cluster: &Cluster, submission: &Submission, live: &Json) {
+        let definition = match cluster.definition(&submission.object).await {
+            Ok(definition) => definition,
+            Err(error) => {
+                let text = format!("which of its fields are immutable, as {error}");
+                return self.notes.push(Note::new(NoteKind::Unchecked, text));
+            }
+        };
+        let Some(definition) = definition else { return };
+        let check = |before| {
+            definition
+                .check_as(&submission.handling.manager, &submission.manifest, before)
+                .violations
+        };
+        let found = check(Some(live));
+        if found.iter().all(|violation| violation.fault == Fault::Immutable)
+            && (found.is_empty() || check(None).is_empty())
+        {
+            self.immutable = found.into_iter().map(|violation| violation.path).collect();
         }
     }
 
