@@ -173,7 +173,8 @@ resource "kubectl_manifest" "app" {
 }
 resource "kubectl_manifest" "kept" {
   apply_only = true
-  yaml_body  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept}}"
+  yaml_body  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept}, data: {a: old}}"
+  lifecycle { ignore_changes = [yaml_body] }
 }
 resource "kubectl_manifest" "fresh" {
   force_new = true

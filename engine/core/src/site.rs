@@ -113,8 +113,9 @@ impl<'a> Site<'a> {
         let prior_value = prior.map(|prior| &prior.value);
         let proposed = &self.schema.block.propose(config, prior_value);
         let given = || [config].into_iter().chain(prior_value);
-        let planned =
-            session.plan(PlanRequest { address, prior, config, proposed, reviewed, resume }).await;
+        let ignored = &self.block.lifecycle.ignore_changes;
+        let request = PlanRequest { address, prior, config, proposed, ignored, reviewed, resume };
+        let planned = session.plan(request).await;
         let mut planned =
             planned.map_err(|problems| problems.map(|problem| self.locate(problem, given())))?;
         planned.value = remarked(&planned.value, config, &self.schema.block);

@@ -14,6 +14,8 @@ pub struct PlanRequest<'a> {
     pub config: &'a Value,
     /// `config` with defaults, and with computed values from `prior` or else unknown.
     pub proposed: &'a Value,
+    /// What `ignore_changes` names. There, `config` has the values of `prior`, marks and all.
+    pub ignored: &'a [Path],
     /// At apply, the [`Planned::private`] of the plan that was reviewed.
     pub reviewed: Option<&'a Json>,
     /// The last checkpoint of an earlier run that began a step here and never finished it.

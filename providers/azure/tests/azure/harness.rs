@@ -198,7 +198,15 @@ impl Harness {
         let proposed = &block.propose(config, prior.map(|prior| &prior.value));
         let address = &address(ty);
         self.session
-            .plan(PlanRequest { address, prior, config, proposed, reviewed: None, resume: None })
+            .plan(PlanRequest {
+                address,
+                prior,
+                config,
+                proposed,
+                ignored: &[],
+                reviewed: None,
+                resume: None,
+            })
             .await
     }
 

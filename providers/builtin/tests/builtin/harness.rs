@@ -51,6 +51,7 @@ impl Subject {
         let config = &self.config(written);
         let proposed = &self.block.propose(config, prior.map(|prior| &prior.value));
         let request = PlanRequest {
+            ignored: &[],
             address: &self.address,
             prior,
             config,

@@ -18,8 +18,10 @@ pub(super) struct Document {
 pub(super) fn split(text: &Value) -> Result<Vec<Document>, String> {
     let mut holes = Holes::new();
     let filled = holes.fill(text);
+    // To YAML, each of these is one line break.
+    let filled = filled.as_str().unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n");
     let mut documents = Vec::new();
-    for (line, chunk) in chunks(filled.as_str().unwrap_or_default()) {
+    for (line, chunk) in chunks(&filled) {
         let parse = |text: &str| yaml::parse::<Json>(text).map(|json| Value::from_json(&json));
         // With its leading lines put back, the error counts them too.
         let in_place = |_| parse(&format!("{}{chunk}", "\n".repeat(line - 1)));
@@ -91,7 +93,7 @@ mod tests {
 
     #[test]
     fn only_a_marker_at_the_start_of_a_line_splits() {
-        let text = "\u{feff}%YAML 1.1\r\n--- # one\r\na: |\r\n  ---\r\n...\r\n# none\r\n---\r\n--- {b: 1}\r\n";
+        let text = "\u{feff}%YAML 1.1\r\n--- # one\r\na: |\r\n  ---\r\n...\r\n# none\r---\r\n--- {b: 1}\r\n";
         let found: Vec<_> = objects(text).iter().map(Value::to_json).collect();
         assert_eq!(found, [json!({"a": "---\n"}), json!({"b": 1})]);
     }

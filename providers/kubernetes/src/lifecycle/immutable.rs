@@ -3,7 +3,7 @@
 use hullform_model::{Json, Path, PathStep, Value};
 
 use crate::compare::{abandoned, differences};
-use crate::{ObjectRef, field_path};
+use crate::{ObjectRef, field_path, prune};
 
 /// By `group/Kind`.
 fn fixed_fields(group_kind: &str) -> &'static [&'static str] {
@@ -91,9 +91,10 @@ pub(super) fn changes(
         is_declared(&after) && (live.is_some() || is_declared(&before))
     };
     let is_sealed = object.group().is_empty() && base["immutable"] == true;
+    let breaks_seal =
+        |field: &&str| is_sealed && prune(before.get(field)) != prune(after.get(field));
     let fixed = fixed_fields(&object.group_kind()).iter().copied().filter(is_comparable);
-    let fields = fixed.chain(SEALED.into_iter().filter(|_| is_sealed));
-    fields.filter(differs).map(field_path).collect()
+    fixed.filter(differs).chain(SEALED.into_iter().filter(breaks_seal)).map(field_path).collect()
 }
 
 /// A Pod without what an update may change.

@@ -16,7 +16,12 @@ use crate::{Footprint, ObjectRef, field_path};
 
 impl Lifecycle<'_> {
     pub(crate) async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
-        let value = self.ty.completed(request.config, request.proposed.clone())?;
+        // What follows from an argument that holds the whole manifest is ignored along with it.
+        let is_ignored = |whole: Path| request.prior.is_some() && request.ignored.contains(&whole);
+        let value = match self.ty.argument(&Path::default()).is_some_and(is_ignored) {
+            true => request.proposed.clone(),
+            false => self.ty.completed(request.config, request.proposed.clone())?,
+        };
         let mut planned = Planned::from(self.ty.marked(value));
         let manifest = self.ty.manifest(&planned.value);
         self.link(&mut planned, &manifest)?;
