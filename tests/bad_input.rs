@@ -101,7 +101,10 @@ fn what_is_absent_says_so() {
         ),
         ("ephemeral \"a\" \"b\" {}", "`ephemeral` is not supported"),
         ("module \"m\" { source = \"Azure/aks/azurerm\" }", "not from registries"),
-        ("output \"a\" { value = provider::x::y() }", "no provider-defined functions"),
+        (
+            "output \"a\" { value = provider::x::y() }",
+            "no provider-defined function `provider::x::y`",
+        ),
         ("provider \"aws\" {}", "no provider `aws`"),
     ] {
         refused(&Folder::with(text), &[message, "main.tf:"]);

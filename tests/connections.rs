@@ -185,7 +185,9 @@ fn objects_stay_through_an_edit_of_their_cluster_and_follow_its_replacement() {
     let aliases = ["data", "id", "raw"];
     let objects = aliases.map(|alias| config_map(alias, &format!("kubernetes.{alias}")));
     run.write("objects.tf", READ_FROM_THE_CLUSTER.to_owned() + &objects.concat());
-    run.apply(&[]);
+    run.apply(&[])
+        .says(&["how it fits the cluster, as it is known only after apply"])
+        .never_says("cannot reach");
     let planned = |flags: &[&str], actions: &str| {
         let mut changes = run.changes(flags);
         changes.retain(|change| change.starts_with("kubernetes_"));

@@ -404,10 +404,51 @@ resource "kubernetes_manifest" "pool" {
 }
 "#;
 
+/// One fixed field of each of these kinds depends on `var.b`.
+const KINDS: &str = r#"
+variable "b" { default = false }
+locals {
+  word = var.b ? "b" : "a"
+  pod  = { restartPolicy = "Never", containers = [{ name = "a", image = "a", args = [local.word] }] }
+  kinds = {
+    "batch/v1 Job" = { spec = { suspend = true, template = { spec = local.pod } } }
+    "v1 Pod"       = { spec = merge(local.pod, { schedulingGates = [{ name = "example.test/never" }] }) }
+    "v1 Service"   = { spec = { clusterIP = var.b ? "None" : "10.0.0.77", ports = [{ port = 80 }] } }
+    "v1 Secret"    = { type = "example.test/${local.word}" }
+    "v1 PersistentVolumeClaim" = {
+      spec = { storageClassName = local.word, accessModes = ["ReadWriteOnce"], resources = { requests = { storage = "1Gi" } } }
+    }
+    "storage.k8s.io/v1 StorageClass"     = { provisioner = "example.test/a", parameters = { a = local.word } }
+    "scheduling.k8s.io/v1 PriorityClass" = { value = var.b ? 2 : 1 }
+    "apps/v1 StatefulSet" = { spec = {
+      replicas = 0, serviceName = local.word, selector = { matchLabels = { a = "a" } }
+      template = { metadata = { labels = { a = "a" } }, spec = { containers = [{ name = "a", image = "a" }] } }
+    } }
+  }
+}
+resource "kubernetes_manifest" "kinds" {
+  for_each = local.kinds
+  manifest = merge(each.value, { apiVersion = split(" ", each.key)[0], kind = split(" ", each.key)[1], metadata = { name = "fixed" } })
+}
+"#;
+
 #[test]
 fn an_immutable_field_replaces_an_invalid_value_does_not_and_a_finalizer_is_respected() {
     let run = Tenant::start(FIXED);
+    run.write("kinds.tf", KINDS);
     run.apply(&[]);
+    // The table that an offline plan goes by agrees with the server.
+    let by_server = run.changes(&["-var=b=true"]);
+    assert_eq!(
+        by_server.iter().filter(|change| change.ends_with("delete, create")).count(),
+        8,
+        "{by_server:?}"
+    );
+    run.fails(&["apply", "plan.out"]).says(&["the data on its volume"]);
+    assert_eq!(run.changes(&["-var=b=true", "-offline"]), by_server);
+    run.write("kinds.tf", "");
+    run.apply(&[]);
+
     let refused = |old: &str, new: &str, says: &[&str]| {
         run.edit("main.tf", old, new);
         run.fails(&["plan"]).says(says).never_says("replaced");
