@@ -1,5 +1,7 @@
 //! What a release says about getting its chart, besides where that is.
 
+use url::Url;
+
 /// Not `Debug`: it holds passwords.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Access<'a> {
@@ -23,4 +25,37 @@ pub(crate) struct Registry {
     pub(crate) url: String,
     pub(crate) username: String,
     pub(crate) password: String,
+}
+
+impl<'a> Access<'a> {
+    /// The release's own user name and password.
+    pub(super) fn login(&self) -> Option<(&'a str, &'a str)> {
+        let login = (self.username.unwrap_or_default(), self.password.unwrap_or_default());
+        Some(login).filter(|login| *login != ("", ""))
+    }
+
+    /// The release's own login, or else the provider's for the registry of `reference`.
+    pub(super) fn registry_login(&self, reference: &Url) -> Option<(&'a str, &'a str)> {
+        let listed = self.registries.iter().find(|registry| registry.serves(reference));
+        self.login().or(listed.map(|registry| (&*registry.username, &*registry.password)))
+    }
+
+    /// A chart names its dependencies' hosts, so they are other hosts than the repository's.
+    pub(super) fn for_dependencies(self) -> Self {
+        Self {
+            username: self.username.filter(|_| self.pass_credentials),
+            password: self.password.filter(|_| self.pass_credentials),
+            devel: false,
+            keyring: None,
+            ..self
+        }
+    }
+}
+
+impl Registry {
+    /// Its URL may have any scheme or none, and a path.
+    fn serves(&self, reference: &Url) -> bool {
+        let address = self.url.split_once("://").map_or(&*self.url, |(_, address)| address);
+        address.split('/').next().is_some_and(|own| own.eq_ignore_ascii_case(reference.authority()))
+    }
 }

@@ -1,11 +1,15 @@
 //! Finding a chart: on disk, in the mirror, among the substitutes, in the cache, on the network.
 
 mod access;
+mod dependencies;
 mod download;
+mod http;
 mod package;
+mod registry;
 mod source;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod version;
 
 use std::fs;
@@ -17,10 +21,11 @@ use hullform_model::host::Host;
 use serde_json::json;
 
 pub(crate) use self::access::{Access, Registry};
+use self::package::provenance_path;
 pub(crate) use self::package::{Chart, Metadata};
 pub(crate) use self::source::Source;
 pub(crate) use self::version::parse_version;
-use self::version::{newest, satisfies};
+use self::version::{WITH_PRE_RELEASES, newest, satisfies};
 use crate::HelmOptions;
 use crate::program::{Program, write_private};
 
@@ -39,35 +44,41 @@ impl Charts<'_> {
         source: &Source,
         wanted: Option<&str>,
     ) -> Result<Chart, Diagnostic> {
-        self.search(source, wanted).await.map_err(|mut problem| {
+        self.find_pinned(source, wanted, None).await
+    }
+
+    /// Passes over a cached copy that does not have the `pinned` digest. What it finds instead may
+    /// not have it either, so the caller must still compare.
+    pub(crate) async fn find_pinned(
+        &self,
+        source: &Source,
+        wanted: Option<&str>,
+        pinned: Option<&str>,
+    ) -> Result<Chart, Diagnostic> {
+        self.search(source, wanted, pinned).await.map_err(|mut problem| {
             problem.path.get_or_insert_with(|| hullform_model::Path::attribute("chart"));
             problem
         })
     }
 
-    async fn search(&self, source: &Source, wanted: Option<&str>) -> Result<Chart, Diagnostic> {
-        let (name, spelt) = source.name_and_version();
-        let version = spelt.or(wanted);
+    async fn search(
+        &self,
+        source: &Source,
+        wanted: Option<&str>,
+        pinned: Option<&str>,
+    ) -> Result<Chart, Diagnostic> {
         let chart = match source {
-            Source::Local(path) => open_local(path)?,
-            _ if let Some(chart) = self.at_hand(source, name, version)? => chart,
-            _ if self.offline || !self.options.downloads => {
-                return Err(self.not_at_hand(name, version));
-            }
-            Source::Archive(url) => self.keep(source, download::from_url(self.host, url).await?),
-            Source::Repository { url, name } => {
-                self.keep(source, download::from_repository(self.host, url, name, wanted).await?)
-            }
-            Source::Oci(url) => {
-                let chart = download::from_registry(self.program, url, wanted).await?;
-                match version.filter(|version| parse_version(version).is_some()) {
-                    Some(tag) => self.keep(source, chart.found_as(tag)),
-                    None => self.keep(source, chart),
+            Source::Local(path) => {
+                if self.access.dependency_update && path.is_dir() {
+                    dependencies::fetch_missing(self, path).await?;
                 }
+                self.verified(open_local(path)?).await?
             }
+            _ => self.remote(source, wanted, pinned).await?,
         };
         // A substitute is of whatever version it is.
         if wanted.is_some() && chart.note.is_none() && !satisfies(&chart.version, wanted) {
+            let name = source.name_and_version().0;
             return Err(Diagnostic::error("wrong chart version")
                 .detail(format!("{name} is at version {} there.", chart.version))
                 .argument("version"));
@@ -75,29 +86,63 @@ impl Charts<'_> {
         Ok(chart)
     }
 
-    /// A remote chart that can be had without the network.
-    fn at_hand(
+    async fn remote(
         &self,
         source: &Source,
-        name: &str,
-        version: Option<&str>,
-    ) -> Result<Option<Chart>, Diagnostic> {
+        wanted: Option<&str>,
+        pinned: Option<&str>,
+    ) -> Result<Chart, Diagnostic> {
+        let (name, spelt) = source.name_and_version();
+        let version = spelt.or(wanted);
+        let range = version.or(self.access.devel.then_some(WITH_PRE_RELEASES));
         if let Some(mirror) = &self.options.mirror
-            && let Some(chart) = from_mirror(mirror, name, version)?
+            && let Some(chart) = from_mirror(mirror, name, range)?
         {
-            return Ok(Some(chart));
+            return self.verified(chart).await;
         }
-        if let Some(substitute) =
-            self.options.substitutes.as_ref().and_then(|s| s.find(name, version))
-        {
-            let mut chart = Chart::unpack(substitute.archive)?;
-            chart.note = Some(substitute.note);
-            return Ok(Some(chart));
+        if let Some(chart) = self.substitute(name, version)? {
+            return Ok(chart);
         }
-        // A damaged copy is simply downloaded again.
-        let cached =
-            |version| Some(Chart::open(&self.cache_path(source, version)).ok()?.found_as(version));
-        Ok(version.and_then(cached))
+        let may_download = !self.offline && self.options.downloads;
+        // A copy that is damaged, unsigned or not the pinned one is simply downloaded again.
+        if let Some(cached) = version.and_then(|version| self.cached(source, version)) {
+            let is_pinned = pinned.is_none_or(|digest| digest == cached.digest);
+            let cached = self.verified(cached).await;
+            if is_pinned && cached.is_ok() || !may_download {
+                return cached;
+            }
+        }
+        let chart = match source {
+            Source::Archive(url) if may_download => download::from_url(self, url).await?,
+            Source::Repository { url, name } if may_download => {
+                download::from_repository(self, url, name, range).await?
+            }
+            Source::Oci(url) if may_download => registry::pull(self, url, range).await?,
+            _ => return Err(self.not_at_hand(name, version)),
+        };
+        Ok(self.keep(source, self.verified(chart).await?))
+    }
+
+    async fn verified(&self, chart: Chart) -> Result<Chart, Diagnostic> {
+        if let Some(keyring) = self.access.keyring {
+            verify::signature(self.program, &chart, keyring).await?;
+        }
+        Ok(chart)
+    }
+
+    fn substitute(&self, name: &str, version: Option<&str>) -> Result<Option<Chart>, Diagnostic> {
+        let substitutes = self.options.substitutes.as_ref();
+        let Some(substitute) = substitutes.and_then(|all| all.find(name, version)) else {
+            return Ok(None);
+        };
+        let mut chart = Chart::unpack(substitute.archive)?;
+        let unsigned = self.access.keyring.map_or("", |_| "; `verify` does not apply to it");
+        chart.note = Some(substitute.note + unsigned);
+        Ok(Some(chart))
+    }
+
+    fn cached(&self, source: &Source, version: &str) -> Option<Chart> {
+        Some(Chart::open(&self.cache_path(source, version)).ok()?.found_as(version))
     }
 
     fn not_at_hand(&self, name: &str, version: Option<&str>) -> Diagnostic {
@@ -115,6 +160,9 @@ impl Charts<'_> {
             fs::create_dir_all(self.cache_folder())
                 .and_then(|()| write_private(&path, archive))
                 .ok();
+            if let Some(provenance) = &chart.provenance {
+                write_private(&provenance_path(&path), provenance).ok();
+            }
         }
         chart
     }

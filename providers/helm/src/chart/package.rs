@@ -19,6 +19,8 @@ pub(crate) struct Chart {
     pub(crate) digest: String,
     /// For the reviewer, if this is not the chart that was asked for.
     pub(crate) note: Option<String>,
+    /// The `.prov` file, which signs a packaged chart.
+    pub(super) provenance: Option<Vec<u8>>,
     content: Content,
 }
 
@@ -40,12 +42,13 @@ impl Chart {
     pub(super) fn open(path: &Path) -> Result<Self, Diagnostic> {
         let unreadable = |error: io::Error| invalid(format!("{}: {error}", path.display()));
         if !path.is_dir() {
-            return Self::unpack(fs::read(path).map_err(unreadable)?);
+            let chart = Self::unpack(fs::read(path).map_err(unreadable)?)?;
+            return Ok(Self { provenance: fs::read(provenance_path(path)).ok(), ..chart });
         }
         let description = fs::read_to_string(path.join("Chart.yaml"))
             .map_err(|error| invalid(format!("{}: {error}", path.join("Chart.yaml").display())))?;
         let mut digest = Sha256::new();
-        hash_folder(path, &mut digest).map_err(unreadable)?;
+        hash_folder(path, &[], &mut digest).map_err(unreadable)?;
         let folder = std::path::absolute(path).map_err(unreadable)?;
         Self::new(&description, digest, Content::Folder(folder))
     }
@@ -60,11 +63,27 @@ impl Chart {
         let metadata: Metadata = yaml::parse(description)
             .map_err(|why| invalid(format!("Chart.yaml needs a name and a version: {why}.")))?;
         let digest = format!("sha256:{}", hex::encode(digest.finalize()));
-        Ok(Self { version: metadata.version.clone(), metadata, digest, note: None, content })
+        Ok(Self {
+            version: metadata.version.clone(),
+            metadata,
+            digest,
+            note: None,
+            provenance: None,
+            content,
+        })
     }
 
     pub(super) fn found_as(self, version: &str) -> Self {
         Self { version: version.to_owned(), ..self }
+    }
+
+    pub(super) fn signed_by(self, provenance: Option<Vec<u8>>) -> Self {
+        Self { provenance, ..self }
+    }
+
+    /// What `helm package` calls it.
+    pub(super) fn file_name(&self) -> String {
+        format!("{}-{}.tgz", self.metadata.name, self.metadata.version).replace(['/', '\\'], "_")
     }
 
     pub(super) fn archive(&self) -> Option<&[u8]> {
@@ -80,7 +99,11 @@ impl Chart {
     }
 }
 
-fn invalid(detail: String) -> Diagnostic {
+pub(super) fn provenance_path(archive: &Path) -> PathBuf {
+    archive.with_added_extension("prov")
+}
+
+pub(super) fn invalid(detail: String) -> Diagnostic {
     Diagnostic::error("invalid chart").detail(detail)
 }
 
@@ -99,7 +122,13 @@ fn description_in(archive: &[u8]) -> io::Result<String> {
 }
 
 /// Hidden folders are left out: `.git` changes without the chart changing.
-fn hash_folder(folder: &Path, digest: &mut Sha256) -> io::Result<()> {
+/// `around` holds the real paths of the folders that led here.
+fn hash_folder(folder: &Path, around: &[&Path], digest: &mut Sha256) -> io::Result<()> {
+    let real = folder.canonicalize()?;
+    if around.iter().any(|outer| outer.starts_with(&real)) {
+        return Err(io::Error::other(format!("the link {} leads in a circle", folder.display())));
+    }
+    let around = [around, &[&real]].concat();
     let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
@@ -108,7 +137,7 @@ fn hash_folder(folder: &Path, digest: &mut Sha256) -> io::Result<()> {
         if path.is_file() {
             inner.update(fs::read(path)?);
         } else if path.is_dir() && !name.as_encoded_bytes().starts_with(b".") {
-            hash_folder(&path, &mut inner)?;
+            hash_folder(&path, &around, &mut inner)?;
         } else {
             continue;
         }

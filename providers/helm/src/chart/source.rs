@@ -75,6 +75,10 @@ impl Source {
 fn parse_url(text: &str, argument: &str) -> Result<Url, Diagnostic> {
     let invalid = Diagnostic::error("invalid chart address").argument(argument);
     match Url::parse(text) {
+        // helm would get it on its command line.
+        Ok(url) if url.scheme() == "oci" && url.authority().contains('@') => Err(invalid
+            .detail("A registry's address cannot hold a login.")
+            .hint("set `repository_username` and `repository_password`")),
         Ok(url) if matches!(url.scheme(), "https" | "http" | "oci") => Ok(url),
         Ok(_) => Err(invalid.detail("It must start with https://, http:// or oci://.")),
         Err(error) => Err(invalid.caused_by(&error)),

@@ -23,12 +23,13 @@ fn package(version: &str, origin: &str) -> Vec<u8> {
     tar.into_inner().unwrap().finish().unwrap()
 }
 
-/// Serves a repository with two versions of `app`, and returns its URL.
+/// Serves a repository with three versions of `app`, and returns its URL.
 async fn repository() -> String {
-    let index = "entries:\n  app:\n  - {version: 1.0.0, urls: [app-1.0.0.tgz]}\n  - {version: 1.1.0, urls: [../files/new.tgz]}";
+    let index = "entries:\n  app:\n  - {version: 1.0.0, urls: [app-1.0.0.tgz]}\n  - {version: 1.1.0, urls: [../files/new.tgz]}\n  - {version: 2.0.0-rc.1, urls: [next.tgz]}";
     let files = BTreeMap::from([
         ("/repo/index.yaml", index.as_bytes().to_vec()),
         ("/repo/app-1.0.0.tgz", package("1.0.0", "network")),
+        ("/repo/next.tgz", package("2.0.0-rc.1", "network")),
         ("/files/new.tgz", package("1.1.0", "network")),
     ]);
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -54,12 +55,20 @@ struct Setup {
     folder: TempDir,
     options: HelmOptions,
     offline: bool,
+    access: Access<'static>,
+    pinned: Option<String>,
 }
 
 impl Setup {
     fn new() -> Self {
         let options = HelmOptions { downloads: true, ..HelmOptions::default() };
-        Self { folder: TempDir::new().unwrap(), options, offline: false }
+        Self {
+            folder: TempDir::new().unwrap(),
+            options,
+            offline: false,
+            access: Access::default(),
+            pinned: None,
+        }
     }
 
     async fn find(
@@ -75,9 +84,11 @@ impl Setup {
             options: &self.options,
             program: &program,
             offline: self.offline,
-            access: Access::default(),
+            access: self.access,
         };
-        charts.find(&Source::parse(Some(repository), chart)?, version).await
+        charts
+            .find_pinned(&Source::parse(Some(repository), chart)?, version, self.pinned.as_deref())
+            .await
     }
 
     /// The version found and its origin, or the argument at fault and the error.
@@ -145,4 +156,68 @@ async fn the_digest_of_a_folder_follows_its_files() {
     let first = digest_after("Chart.yaml", "name: app\nversion: 1.0.0\nappVersion: 1.10").await;
     assert_eq!(digest_after(".git/HEAD", "a").await, first);
     assert_ne!(digest_after("templates/a.yaml", "a").await, first);
+}
+
+#[tokio::test]
+async fn a_cached_copy_gives_way_to_the_pinned_digest() {
+    let (setup, url) = (Setup::new(), repository().await);
+    let pinned = setup.find(&url, "app", Some("1.0.0")).await.unwrap().digest;
+    let cached = fs::read_dir(setup.folder.path().join("cache/charts")).unwrap().next().unwrap();
+    fs::write(cached.unwrap().path(), package("1.0.0", "cache")).unwrap();
+    assert_eq!(setup.outcome(&url, "app", Some("1.0.0")).await, "1.0.0 from cache");
+    let setup = Setup { pinned: Some(pinned), ..setup };
+    assert_eq!(setup.outcome(&url, "app", Some("1.0.0")).await, "1.0.0 from network");
+}
+
+#[tokio::test]
+async fn devel_admits_pre_releases_unless_a_version_is_given() {
+    let (mut setup, url) = (Setup::new(), repository().await);
+    setup.access.devel = true;
+    assert_eq!(setup.outcome(&url, "app", None).await, "2.0.0-rc.1 from network");
+    assert_eq!(setup.outcome(&url, "app", Some(">= 1")).await, "1.1.0 from network");
+}
+
+#[tokio::test]
+async fn missing_dependencies_are_fetched_as_the_lock_file_says() {
+    let (mut setup, url) = (Setup::new(), repository().await);
+    let folder = setup.folder.path().join("parent");
+    let listing =
+        |version| format!("dependencies: [{{name: app, version: {version}, repository: '{url}'}}]");
+    fs::create_dir(&folder).unwrap();
+    fs::write(
+        folder.join("Chart.yaml"),
+        format!("name: parent\nversion: 0.1.0\nappVersion: disk\n{}", listing("1.x")),
+    )
+    .unwrap();
+    fs::write(folder.join("Chart.lock"), listing("1.0.0")).unwrap();
+    let path = folder.to_str().unwrap();
+    let bare = setup.find("", path, None).await.unwrap().digest;
+
+    (setup.access.dependency_update, setup.offline) = (true, true);
+    assert_eq!(setup.outcome("", path, None).await, "dependency_update: chart not available");
+    setup.offline = false;
+    let complete = setup.find("", path, None).await.unwrap().digest;
+    assert!(complete != bare && folder.join("charts/app-1.0.0.tgz").exists());
+
+    fs::remove_dir_all(folder.join("charts")).unwrap();
+    setup.offline = true;
+    assert_eq!(setup.find("", path, None).await.unwrap().digest, complete);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn links_are_followed_unless_they_lead_in_a_circle() {
+    use std::os::unix::fs::symlink;
+    let setup = Setup::new();
+    let (chart, shared) = (setup.folder.path().join("app"), setup.folder.path().join("shared"));
+    [&chart, &shared].into_iter().try_for_each(fs::create_dir).unwrap();
+    fs::write(chart.join("Chart.yaml"), "name: app\nversion: 1.0.0\nappVersion: disk").unwrap();
+    ["crds", "files"].into_iter().try_for_each(|name| symlink(&shared, chart.join(name))).unwrap();
+    assert_eq!(setup.outcome("", chart.to_str().unwrap(), None).await, "1.0.0 from disk");
+    for target in [".", "..", "../app"] {
+        symlink(target, shared.join("back")).unwrap();
+        let error = setup.find("", chart.to_str().unwrap(), None).await.err().unwrap();
+        assert!(error.detail.ends_with("crds/back leads in a circle"), "{}", error.detail);
+        fs::remove_file(shared.join("back")).unwrap();
+    }
 }

@@ -1,6 +1,9 @@
 //! Chart versions and ranges, as helm spells them.
 
-use semver::{BuildMetadata, Version, VersionReq};
+use semver::{BuildMetadata, Comparator, Version, VersionReq};
+
+/// The range that `devel` stands for.
+pub(super) const WITH_PRE_RELEASES: &str = ">=0.0.0-0";
 
 /// Ignores a leading `v` and any build metadata.
 pub(crate) fn parse_version(text: &str) -> Option<Version> {
@@ -12,7 +15,16 @@ pub(crate) fn parse_version(text: &str) -> Option<Version> {
 pub(crate) fn satisfies(version: &str, wanted: Option<&str>) -> bool {
     let Some(parsed) = parse_version(version) else { return wanted.is_none_or(|w| w == version) };
     let ranges = wanted.unwrap_or("*").split("||");
-    ranges.filter_map(parse_range).any(|range| range.matches(&parsed))
+    ranges.filter_map(parse_range).any(|range| admits(range, &parsed))
+}
+
+/// For helm, a range that names any pre-release admits them all. For cargo, it admits only those
+/// of the versions that it names, so this names the version in question.
+fn admits(mut range: VersionReq, version: &Version) -> bool {
+    if range.comparators.iter().any(|bound| !bound.pre.is_empty()) {
+        range.comparators.extend(format!("={version}").parse::<Comparator>());
+    }
+    range.matches(version)
 }
 
 /// The newest of `candidates` that is wanted.
@@ -67,6 +79,8 @@ mod tests {
             (">= 1.0 < 1.2.5", Some("1.2.3")),
             ("0.1 - 1.0 || 3", Some("0.9.0")),
             ("2.0.0-rc.1", Some("2.0.0-rc.1")),
+            (WITH_PRE_RELEASES, Some("2.0.0-rc.1")),
+            (">=1.0.0-0 <1.5.0", Some("v1.2.10")),
             ("1.2.4", None),
             ("latest", None),
         ] {
