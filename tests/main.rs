@@ -2,6 +2,7 @@
 
 mod azure;
 mod bad_input;
+mod chart_sources;
 mod clusters;
 mod commands;
 mod connections;

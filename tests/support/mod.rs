@@ -2,6 +2,7 @@
 
 mod charts;
 mod rehearsal;
+pub(crate) mod servers;
 mod tenant;
 
 use std::collections::BTreeMap;

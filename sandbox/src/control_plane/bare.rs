@@ -1,6 +1,6 @@
 //! An API server with no Azure around it and no controllers behind it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use axum::Router;
 
@@ -15,6 +15,7 @@ use crate::programs::Programs;
 /// For tests that only ask what the real server accepts. Dropping it kills its processes.
 pub struct BareApiServer {
     url: String,
+    helm: PathBuf,
     credentials: Credentials,
     _servers: [Server; 2],
     _egress: Egress,
@@ -34,11 +35,21 @@ impl BareApiServer {
         let etcd = launcher.etcd().await?;
         let (api_server, api) = launcher.api_server("https://localhost", &credentials).await?;
         let url = api.server().to_owned();
-        Ok(Self { url, credentials, _servers: [api_server, etcd], _egress: egress })
+        Ok(Self {
+            url,
+            helm: programs.helm,
+            credentials,
+            _servers: [api_server, etcd],
+            _egress: egress,
+        })
     }
 
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    pub fn helm(&self) -> &Path {
+        &self.helm
     }
 
     pub fn ca_pem(&self) -> &str {
