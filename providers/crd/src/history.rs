@@ -42,25 +42,27 @@ impl<'a> History<'a> {
     }
 }
 
+/// With no schema, the comparison is plain, as the server's is inside a list that has no keys.
 fn may_equal(new: &Node, old: &Node, schema: Option<&Schema>) -> bool {
     match (&new.data, &old.data) {
         (Data::Unknown { .. }, _) => true,
         (Data::Object(fields), Data::Object(before)) => {
             before.keys().all(|name| fields.contains_key(name))
-                && fields.iter().all(|(name, field)| match before.get(name) {
-                    Some(old) => {
-                        may_equal(field, old, schema.and_then(|schema| schema.field(name)))
+                && fields.iter().all(|(name, field)| {
+                    match (before.get(name), schema.map(|schema| schema.field(name))) {
+                        (None, _) => field.may_be_absent(),
+                        // To the server, a field that the schema does not declare always changes.
+                        (Some(_), Some(None)) => false,
+                        (Some(old), inner) => may_equal(field, old, inner.flatten()),
                     }
-                    None => field.may_be_absent(),
                 })
         }
         (Data::List(items), Data::List(before)) => {
-            let item_schema = schema.and_then(|schema| schema.items.as_deref());
-            let same = |new, old| may_equal(new, old, item_schema);
-            let keyed = schema.is_some_and(|schema| matches!(schema.list_type, ListType::Map(_)));
+            let keyed = schema.filter(|schema| matches!(schema.list_type, ListType::Map(_)));
+            let same = |new, old| may_equal(new, old, keyed.and_then(|list| list.items.as_deref()));
             items.len() == before.len()
                 && items.iter().zip(before).all(|(item, old)| {
-                    same(item, old) || keyed && before.iter().any(|old| same(item, old))
+                    same(item, old) || keyed.is_some() && before.iter().any(|old| same(item, old))
                 })
         }
         (Data::Object(_) | Data::List(_), _) => false,

@@ -92,3 +92,13 @@ fn a_known_change_beside_an_unknown_value_is_still_immutable() {
     assert_faults(&check("1"), &[]);
     assert_faults(&check("2"), &[("spec", Immutable)]);
 }
+
+#[test]
+fn an_object_with_a_free_form_field_may_not_stay_invalid() {
+    let mut schema = ruled(object(json!({"count": {"type": "integer"}})), &["self.count < 5"]);
+    schema["x-kubernetes-preserve-unknown-fields"] = true.into();
+    let check =
+        |spec: Json| definition(schema.clone()).check(&widget(spec.clone()), Some(&live(spec)));
+    assert_faults(&check(json!({"count": 9})), &[]);
+    assert_faults(&check(json!({"count": 9, "extra": 1})), &[("spec", Invalid)]);
+}

@@ -7,7 +7,10 @@ pub(super) const WITH_PRE_RELEASES: &str = ">=0.0.0-0";
 
 /// Ignores a leading `v` and any build metadata.
 pub(crate) fn parse_version(text: &str) -> Option<Version> {
-    let version = Version::parse(text.strip_prefix('v').unwrap_or(text)).ok()?;
+    let text = text.strip_prefix('v').unwrap_or(text);
+    // Some builds of helm give no patch number for themselves, as in `v3.14+unreleased`.
+    let version =
+        Version::parse(text).or_else(|_| Version::parse(&text.replacen('+', ".0+", 1))).ok()?;
     Some(Version { build: BuildMetadata::EMPTY, ..version })
 }
 
@@ -64,6 +67,12 @@ fn parse_range(text: &str) -> Option<VersionReq> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_numbers_are_a_range_unless_they_name_a_build() {
+        assert_eq!(parse_version("v3.14+unreleased"), Some(Version::new(3, 14, 0)));
+        assert_eq!(parse_version("3.14"), None);
+    }
 
     #[test]
     fn the_newest_version_in_range_is_chosen() {
