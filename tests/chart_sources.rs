@@ -198,13 +198,18 @@ fn a_repository_gets_its_password_and_no_other_host_does() {
     setup.folder.assert_converged(&[]);
 }
 
+/// Helm 3.14 cannot pass this one: it never speaks TLS to a registry on loopback.
 #[test]
-fn a_registry_gets_its_password_through_a_private_file() {
+fn a_registry_is_reached_with_the_tls_files() {
     let setup = Setup::start();
     let secure = WebServer::start(Some(mutual_tls(&setup.folder)), with_password(registry));
     setup.refuses(&[&app_in("oci", &secure, "/charts"), LOGIN], "cannot download the chart");
     setup.renders(&[&app_in("oci", &secure, "/charts"), LOGIN, TLS_FILES]);
+}
 
+#[test]
+fn a_registry_gets_its_password_through_a_private_file() {
+    let setup = Setup::start();
     let plain = WebServer::start(None, with_password(registry));
     let source = app_in("oci", &plain, "/charts");
     setup.renders(&[&source, LOGIN, VERIFY, "devel = true"]);
@@ -222,7 +227,7 @@ fn a_registry_gets_its_password_through_a_private_file() {
         ));
     };
     let arguments = [&source, "version = \"1.0.0\""];
-    log_in_to(&secure);
+    log_in_to(&WebServer::start(None, registry));
     setup.refuses(&arguments, "cannot download the chart");
     log_in_to(&plain);
     setup.renders(&arguments);
