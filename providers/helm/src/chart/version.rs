@@ -1,10 +1,16 @@
 //! Chart versions and ranges, as helm spells them.
 
-use semver::{BuildMetadata, Version, VersionReq};
+use semver::{BuildMetadata, Comparator, Version, VersionReq};
+
+/// The range that `devel` stands for.
+pub(super) const WITH_PRE_RELEASES: &str = ">=0.0.0-0";
 
 /// Ignores a leading `v` and any build metadata.
 pub(crate) fn parse_version(text: &str) -> Option<Version> {
-    let version = Version::parse(text.strip_prefix('v').unwrap_or(text)).ok()?;
+    let text = text.strip_prefix('v').unwrap_or(text);
+    // Some builds of helm give no patch number for themselves, as in `v3.14+unreleased`.
+    let version =
+        Version::parse(text).or_else(|_| Version::parse(&text.replacen('+', ".0+", 1))).ok()?;
     Some(Version { build: BuildMetadata::EMPTY, ..version })
 }
 
@@ -12,7 +18,16 @@ pub(crate) fn parse_version(text: &str) -> Option<Version> {
 pub(crate) fn satisfies(version: &str, wanted: Option<&str>) -> bool {
     let Some(parsed) = parse_version(version) else { return wanted.is_none_or(|w| w == version) };
     let ranges = wanted.unwrap_or("*").split("||");
-    ranges.filter_map(parse_range).any(|range| range.matches(&parsed))
+    ranges.filter_map(parse_range).any(|range| admits(range, &parsed))
+}
+
+/// For helm, a range that names any pre-release admits them all. For cargo, it admits only those
+/// of the versions that it names, so this names the version in question.
+fn admits(mut range: VersionReq, version: &Version) -> bool {
+    if range.comparators.iter().any(|bound| !bound.pre.is_empty()) {
+        range.comparators.extend(format!("={version}").parse::<Comparator>());
+    }
+    range.matches(version)
 }
 
 /// The newest of `candidates` that is wanted.
@@ -54,6 +69,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn two_numbers_are_a_range_unless_they_name_a_build() {
+        assert_eq!(parse_version("v3.14+unreleased"), Some(Version::new(3, 14, 0)));
+        assert_eq!(parse_version("3.14"), None);
+    }
+
+    #[test]
     fn the_newest_version_in_range_is_chosen() {
         let versions = ["1.2.3", "v1.2.10", "1.10.0", "2.0.0-rc.1", "0.9.0"];
         let choose = |wanted| newest(versions, |version| version, wanted);
@@ -67,6 +88,8 @@ mod tests {
             (">= 1.0 < 1.2.5", Some("1.2.3")),
             ("0.1 - 1.0 || 3", Some("0.9.0")),
             ("2.0.0-rc.1", Some("2.0.0-rc.1")),
+            (WITH_PRE_RELEASES, Some("2.0.0-rc.1")),
+            (">=1.0.0-0 <1.5.0", Some("v1.2.10")),
             ("1.2.4", None),
             ("latest", None),
         ] {
