@@ -59,9 +59,15 @@ pub(crate) fn keep_undeclared(applied: &mut Node, live: &Node, schema: &Schema, 
     match &mut applied.data {
         Data::Object(fields) if !schema.atomic_map => {
             for (name, live) in live.fields() {
+                let is_named = schema.properties.contains_key(name);
                 let (schema, owners) =
                     (schema.field(name).unwrap_or(&free_form), owners.field(name));
                 match fields.get_mut(name) {
+                    Some(field)
+                        if is_named && owners.only_us() && claims_nothing(field, schema) =>
+                    {
+                        fields.remove(name);
+                    }
                     Some(field) => keep_undeclared(field, live, schema, &owners),
                     None => fields
                         .extend(remainder(live, schema, &owners).map(|kept| (name.clone(), kept))),
@@ -89,6 +95,19 @@ pub(crate) fn keep_undeclared(applied: &mut Node, live: &Node, schema: &Schema, 
     let is_empty = |node: &Node| node.items().is_empty() && node.fields().next().is_none();
     if is_empty(applied) && !is_empty(live) {
         applied.data = Data::Null;
+    }
+}
+
+/// An empty set or map list gives its manager nothing to own, so it is as good as omitted.
+fn claims_nothing(node: &Node, schema: &Schema) -> bool {
+    match &node.data {
+        Data::List(items) => items.is_empty() && schema.list_type != ListType::Atomic,
+        Data::Object(fields) if !fields.is_empty() && !schema.atomic_map => {
+            fields.iter().all(|(name, field)| {
+                schema.properties.get(name).is_some_and(|schema| claims_nothing(field, schema))
+            })
+        }
+        _ => false,
     }
 }
 

@@ -102,3 +102,19 @@ fn an_object_with_a_free_form_field_may_not_stay_invalid() {
     assert_faults(&check(json!({"count": 9})), &[]);
     assert_faults(&check(json!({"count": 9, "extra": 1})), &[("spec", Invalid)]);
 }
+
+#[test]
+fn an_apply_can_empty_a_set_but_not_a_map() {
+    let text = json!({"type": "string"});
+    let definition = definition(object(json!({
+        "size": text,
+        "tags": {"type": "array", "items": text, "x-kubernetes-list-type": "set"},
+        "labels": {"type": "object", "additionalProperties": text},
+    })));
+    let mut before = managed(json!({"tags": ["a"], "labels": {"a": "b"}}), &[("hullform", "size")]);
+    before["metadata"]["managedFields"][0]["fieldsV1"]["f:spec"] =
+        json!({"f:tags": {"v:\"a\"": {}}, "f:labels": {"f:a": {}}});
+    let check = |spec| definition.check(&widget(spec), Some(&before));
+    assert_faults(&check(json!({"size": "s", "tags": []})), &[]);
+    assert_faults(&check(json!({"size": "s", "labels": {}})), &[("spec.labels", Invalid)]);
+}

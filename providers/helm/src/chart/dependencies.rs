@@ -119,7 +119,8 @@ fn without_times(archive: &[u8]) -> io::Result<Vec<u8>> {
         let mut header = tar::Header::new_gnu();
         header.set_size(entry.size());
         header.set_mode(0o644);
-        copy.append_data(&mut header, entry.path()?.into_owned(), entry)?;
+        let path = entry.path()?.into_owned();
+        copy.append_data(&mut header, path, entry)?;
     }
     copy.into_inner()?.finish()
 }

@@ -161,6 +161,7 @@ impl Mutator {
             (3 | 4, Json::Array(items)) => items.extend(items.first().cloned()),
             (5 | 6, Json::Array(items)) => items.reverse(),
             (7, Json::Array(items)) => items.push(Json::Null),
+            (8, Json::Array(items)) => items.clear(),
             (_, Json::Array(items)) => items.push(self.generate(&below(&schema["items"]))),
             (1, Json::String(text)) => text.push_str(&self.text(schemas)),
             (2, Json::String(text)) => drop(text.pop()),
