@@ -68,9 +68,12 @@ resource "azurerm_user_assigned_identity" "app" {
 resource "azurerm_federated_identity_credential" "app" {
   name                      = "app"
   user_assigned_identity_id = azurerm_user_assigned_identity.app.id
-  issuer                    = "https://issuer.example.test"
+  issuer                    = azurerm_kubernetes_cluster.main.oidc_issuer_url
   audience                  = ["api://AzureADTokenExchange"]
   subject                   = "system:serviceaccount:default:opperator"
+}
+resource "kubernetes_namespace" "team" {
+  metadata { name = "team" }
 }
 resource "helm_release" "policy" {
   name   = "policy"
@@ -81,12 +84,9 @@ resource "helm_release" "policy" {
 
 #[test]
 fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
-    let main = [
-        clusters(&["main"]),
-        release("a_monitor").replace("= \"a_", "= \"").replace("/a_", "/"),
-        release("operator"),
-    ];
+    let main = [clusters(&["main"]), release("monitor"), release("operator")];
     let run = Rehearsal::start(Folder::with(&main.concat()));
+    run.edit("main.tf", "  identity {", "  oidc_issuer_enabled = true\n  identity {");
     run.write("identity.tf", IDENTITY);
     run.write("widget.tf", WIDGET);
     run.chart("operator", &[]);
@@ -120,7 +120,7 @@ fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
     run.apply(&[])
         .never_says("warning")
         .says(&["+ Widget monitor", "after helm_release.policy: serves its webhook"])
-        .reports_in_order(&["operator: created", "a_monitor: creating"])
+        .reports_in_order(&["operator: created", "monitor: creating"])
         .reports_in_order(&["operator: created", "widget: creating"])
         .reports_in_order(&[
             "credential.app: created",
@@ -128,6 +128,19 @@ fn a_stack_is_checked_against_its_own_crds_before_its_cluster_exists() {
             "policy: created",
             "widget: creating",
         ]);
+    run.assert_converged(&[]);
+
+    // What is not ours goes with its cluster, and needs no consent besides that.
+    run.use_cluster("azurerm_kubernetes_cluster.main");
+    let theirs =
+        json!({"apiVersion": "example.test/v1", "kind": "Widget", "metadata": {"name": "theirs"}});
+    run.write("theirs.json", theirs.to_string());
+    run.kubectl(&["create", "-f=theirs.json", "-n=team"]).exits_with(0);
+    run.edit("main.tf", "main-first", "main-second");
+    let changes = run.changes(&[]);
+    assert_eq!(changes[0], "azurerm_federated_identity_credential.app: update");
+    assert_eq!(changes.iter().filter(|change| change.ends_with("delete, create")).count(), 6);
+    run.ok(&["apply", "-allow-loss=azurerm_kubernetes_cluster.main", "plan.out"]);
     run.assert_converged(&[]);
 }
 

@@ -10,6 +10,7 @@ mod crds;
 mod documents;
 mod drift;
 mod kaito;
+mod kills;
 mod modules;
 mod objects;
 mod release_life;

@@ -19,7 +19,7 @@ pub struct Venue {
     pub cluster: Option<Arc<Cluster>>,
 }
 
-/// The change leaves a CRD in a cluster. An unchanged resource says so too.
+/// The change leaves a CRD in a cluster. Of a kind that none names, the live CRD stays.
 pub struct PlannedCrd {
     pub cluster: Subject,
     /// Such as `kaito.sh/Workspace`.
@@ -28,8 +28,6 @@ pub struct PlannedCrd {
 }
 
 pub enum CrdContent {
-    /// It is in the cluster, and stays as it is.
-    Unchanged,
     /// The whole CustomResourceDefinition, as it will be written or as it was last.
     Known { manifest: Arc<Json>, is_written: bool },
     /// It will be written, and only apply can tell as what.

@@ -26,7 +26,6 @@ pub(super) async fn check(proposals: &mut [Proposal]) {
     for proposal in proposals.iter() {
         for crd in proposal.facts.all::<PlannedCrd>() {
             let (definition, is_written) = match &crd.content {
-                CrdContent::Unchanged => continue,
                 CrdContent::Unknown => (None, true),
                 CrdContent::Known { manifest, is_written } => {
                     (Definition::parse(manifest).map(Arc::new), *is_written)

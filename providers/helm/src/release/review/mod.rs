@@ -101,7 +101,7 @@ fn declared_crds(proposal: &Proposal) -> impl Iterator<Item = DeclaredCrd> {
         group_kind: crd.group_kind.clone(),
         manifest: match &crd.content {
             CrdContent::Known { manifest, .. } => Some(manifest.clone()),
-            _ => None,
+            CrdContent::Unknown => None,
         },
     })
 }
