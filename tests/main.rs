@@ -14,6 +14,7 @@ mod kills;
 mod modules;
 mod objects;
 mod release_life;
+mod release_mishaps;
 mod releases;
 mod saved_plans;
 mod support;

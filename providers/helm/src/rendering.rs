@@ -4,6 +4,9 @@ use hullform_kubernetes::compare::with_string_data_encoded;
 use hullform_kubernetes::{ObjectRef, yaml};
 use hullform_model::Json;
 
+/// The annotation that asks helm never to delete an object.
+pub(crate) const KEEP: (&str, &str) = ("helm.sh/resource-policy", "keep");
+
 /// Not `Debug`: it holds Secrets.
 #[derive(Default, PartialEq)]
 pub(crate) struct Rendering {
@@ -54,7 +57,7 @@ pub(crate) fn hook_events(object: &Json) -> Option<&str> {
 }
 
 pub(crate) fn is_kept(object: &Json) -> bool {
-    object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep"
+    object["metadata"]["annotations"][KEEP.0] == KEEP.1
 }
 
 pub(crate) fn named(objects: &[Json]) -> impl Iterator<Item = (ObjectRef, &Json)> {

@@ -15,11 +15,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Release;
+use super::custody::{RELEASE_NAME, RELEASE_NAMESPACE};
 use super::inventory::Entry;
 use crate::rendering::named;
 
 /// Names the owner as `namespace/name`, so that other configurations leave the CRD alone.
-const OWNER: &str = "hullform/release";
+pub(super) const OWNER: &str = "hullform/release";
 /// The key of `Planned::private` that lists the CRDs which a release is to own. A plan that could
 /// not render the chart has none.
 pub(super) const OWNED: &str = "owned_crds";
@@ -58,7 +59,7 @@ pub(super) fn shipped(crds: &[Json]) -> Vec<(Shipped, &Json)> {
 /// The release that a live CRD belongs to: the one that templates it, or else its owner.
 pub(super) fn keeper(live: &Json) -> Option<String> {
     let text = |name: &str| live["metadata"]["annotations"][name].as_str();
-    let templated = text("meta.helm.sh/release-namespace").zip(text("meta.helm.sh/release-name"));
+    let templated = text(RELEASE_NAMESPACE).zip(text(RELEASE_NAME));
     text(OWNER)
         .map(str::to_owned)
         .or(templated.map(|(namespace, name)| format!("{namespace}/{name}")))
@@ -86,7 +87,7 @@ pub(super) async fn install(
         };
         if owns {
             context.progress(&format!("applying {crd}"));
-            let body = as_owner(manifest, &id, live.as_ref());
+            let body = as_owner(manifest, &id);
             let options = ApplyOptions { manager: MANAGER, force: true, dry_run: false };
             let written = persist(&crd, poll, || cluster.apply(&crd, &body, options)).await?;
             copy.owned = Some(Entry::new(manifest, Vec::new(), Some(&written)));
@@ -104,16 +105,10 @@ pub(super) async fn install(
     Ok(all)
 }
 
-fn as_owner(manifest: &Json, owner: &str, live: Option<&Json>) -> Json {
+fn as_owner(manifest: &Json, owner: &str) -> Json {
     let given = |field: &str| manifest["metadata"][field].as_object().cloned().unwrap_or_default();
     let mut annotations = given("annotations");
     annotations.insert(OWNER.to_owned(), owner.into());
-    // A CRD that moves here from the templates would be deleted by this very upgrade.
-    if live.is_some_and(|live| {
-        live["metadata"]["annotations"]["meta.helm.sh/release-name"].is_string()
-    }) {
-        annotations.insert("helm.sh/resource-policy".to_owned(), "keep".into());
-    }
     let name = &manifest["metadata"]["name"];
     json!({
         "apiVersion": manifest["apiVersion"],

@@ -10,12 +10,13 @@ use hullform_model::{Diagnostic, Json, Path};
 use serde_json::json;
 
 use super::claim::Claim;
-use super::inventory::{Entry, look};
+use super::custody::{self, besides, dropped};
+use super::failure::{explain, not_ready, secrets_of};
+use super::inventory::{Entry, Sighting, look, manifests, sealed};
 use super::mend::Condition;
 use super::plan::takes_over;
 use super::read::departure;
 use super::render::Renderer;
-use super::uninstall::dropped;
 use super::{Memo, Pin, Release, Releases, crds, flags, object, watch};
 use crate::program::{Invocation, Scratch};
 use crate::record::{self, DEPLOYED, FAILED, Record};
@@ -79,12 +80,16 @@ impl Step<'_> {
             }
         }
         let mut objects = record.objects()?;
-        self.found.mend(cluster, *release, &objects, *context).await?;
         objects.retain(|object| self.found.had_drifted(object, namespace));
         let secret = |object: &Json| {
             let is_it = |it: &&Entry| key(&it.manifest, namespace) == key(object, namespace);
             before.objects().iter().find(is_it).map(|it| it.secret.clone()).unwrap_or_default()
         };
+        if let Err(error) = self.found.mend(cluster, *release, &objects, *context).await {
+            let secrets: Vec<_> =
+                objects.iter().flat_map(|it| secrets_of(it, &secret(it))).collect();
+            return Err(explain(error, None, &secrets));
+        }
         for mended in self.inventory(&objects, secret).await? {
             let is_it =
                 |it: &&mut Entry| key(&it.manifest, namespace) == key(&mended.manifest, namespace);
@@ -102,14 +107,10 @@ impl Step<'_> {
         if release.is_on("lint") {
             renderer.lint().await?;
         }
-        let rendering = renderer.render().await.ok().map(|(rendering, _)| rendering);
-        if let (Some(rendering), Some(_)) = (&rendering, &current) {
-            let recorded = self.before.objects().iter().map(|entry| entry.manifest.clone());
-            let present = current.iter().flat_map(Record::objects).flatten();
-            let present: Vec<_> = recorded.chain(present).collect();
-            for (object, _) in named(&dropped(&present, rendering, namespace)) {
-                guard(cluster, &object, &self.planned.private).await?;
-            }
+        let rendering = renderer.render().await.ok().map(|it| it.0);
+        let present = custody::present(&self.before, current.as_ref(), namespace);
+        if let Some(rendering) = &rendering {
+            self.secure(&renderer, &present, rendering).await?;
         }
         // A chart that only helm's own run can render leaves its CRDs to helm.
         let rendering = rendering.unwrap_or_default();
@@ -125,9 +126,18 @@ impl Step<'_> {
         let watched = [rendering.hooks.as_slice(), &rendering.templated].concat();
         let (outcome, unready) =
             watch::while_running(run, cluster, &watched, namespace, *context).await;
-        let failure = outcome.err().map(|error| explain(error, unready, renderer.secrets()));
+        let (record, places) = tokio::join!(
+            Record::latest(cluster, namespace, release.name()),
+            renderer.secret(&rendering)
+        );
+        let objects = record.iter().flatten().flat_map(Record::objects).flatten();
+        let mut secrets = renderer.secrets().to_vec();
+        secrets.extend(objects.flat_map(|object| secrets_of(&object, &[])));
+        secrets.extend(
+            rendering.templated.iter().zip(&places).flat_map(|(it, at)| secrets_of(it, at)),
+        );
+        let failure = outcome.err().map(|error| explain(error, unready, &secrets));
 
-        let record = Record::latest(cluster, namespace, release.name()).await;
         let record = record.map_err(|error| failure.clone().unwrap_or(error))?;
         let Some(record) = record.filter(|record| record.revision >= revision) else {
             // The revision stays free, and whoever writes it next is not us.
@@ -136,22 +146,21 @@ impl Step<'_> {
             return Err(failure.unwrap_or_else(vanished));
         };
         let objects = record.objects()?;
-        memo.written = Some(record.fingerprint());
-        memo.footprint = self.releases.footprint(&rendering.crds, &objects, namespace);
-        memo.failed = failure.is_some();
-        match failure {
-            None => {}
-            Some(failure) if record.revision == revision && record.status() == FAILED => {
-                memo.objects.get_or_insert_default();
-                let failed = object(cluster, release.0.clone(), &record, &memo);
-                return Ok(Applied::Partial(failed, failure));
-            }
-            // It was rolled back, or is still pending and covered by the checkpoint.
-            Some(failure) => return Err(failure),
+        if failure.is_none() || record.revision == revision {
+            memo.written = Some(record.fingerprint());
+            memo.footprint = self.releases.footprint(&rendering.crds, &objects, namespace);
+        }
+        if let Some(failure) = failure {
+            return self.failed(&record, record.revision > revision, memo, failure);
         }
 
-        self.found.mend(cluster, *release, &objects, *context).await?;
-        let places = renderer.secret(&rendering).await;
+        (memo.failed, memo.strays) = (false, Vec::new());
+        let installed =
+            Rendering { templated: objects, crds: rendering.crds.clone(), ..Rendering::default() };
+        custody::sweep(cluster, *release, &dropped(&present, &installed, namespace)).await?;
+        let objects = installed.templated;
+        let mended = self.found.mend(cluster, *release, &objects, *context).await;
+        mended.map_err(|error| explain(error, None, &secrets))?;
         let secret = |object: &Json| {
             let is_it = |it: &Json| key(it, namespace) == key(object, namespace);
             match rendering.templated.iter().position(is_it) {
@@ -161,6 +170,55 @@ impl Step<'_> {
         };
         memo.objects = Some(self.inventory(&objects, secret).await?);
         Ok(self.finish(&record, memo, &objects, poll).await)
+    }
+
+    /// Refuses to lose what the plan did not list, and makes sure that helm deletes no more.
+    async fn secure(
+        &self,
+        renderer: &Renderer,
+        present: &[Json],
+        rendering: &Rendering,
+    ) -> Result<(), Diagnostic> {
+        let Self { cluster, release, planned, before, .. } = self;
+        let mut post_rendered = None;
+        if release.has_post_renderer() {
+            let templated = renderer.post_rendered().await?.templated;
+            post_rendered =
+                Some(Rendering { templated, crds: rendering.crds.clone(), ..Rendering::default() });
+        }
+        let next = post_rendered.as_ref().unwrap_or(rendering);
+        for (object, _) in named(&dropped(present, next, release.namespace())) {
+            guard(cluster, &object, &planned.private).await?;
+        }
+        custody::check_atomic(cluster, *release, present, next).await?;
+        Ok(custody::prepare(cluster, *release, before, present, next).await?)
+    }
+
+    /// What to record after a `failure`. `is_undone` says that helm went on to roll it back.
+    fn failed(
+        &self,
+        record: &Record,
+        is_undone: bool,
+        mut memo: Memo,
+        failure: Diagnostic,
+    ) -> Result<Applied, Diagnostic> {
+        let (cluster, namespace) = (&self.cluster, self.release.namespace());
+        let left = match self.request.operation {
+            Operation::Update { prior, .. } if is_undone && record.status() == DEPLOYED => {
+                let memo = Memo { crds: memo.crds, ..self.before.clone() };
+                object(cluster, prior.value.clone(), record, &memo)
+            }
+            _ if !is_undone && record.status() == FAILED => {
+                let present = custody::present(&memo, Some(record), namespace);
+                let good = manifests(memo.objects.get_or_insert_default().iter());
+                memo.strays = besides(&present, good, namespace).into_iter().map(sealed).collect();
+                memo.failed = true;
+                object(cluster, self.release.0.clone(), record, &memo)
+            }
+            // It is still pending, and covered by the checkpoint.
+            _ => return Err(failure),
+        };
+        Ok(Applied::Partial(left, failure))
     }
 
     async fn renderer(&self, is_upgrade: bool) -> Result<Renderer, Diagnostic> {
@@ -206,7 +264,7 @@ impl Step<'_> {
         secret: impl Fn(&Json) -> Vec<Path>,
     ) -> Result<Vec<Entry>, Diagnostic> {
         let seen = look(&self.cluster, objects.iter().collect(), self.release.namespace()).await?;
-        let entry = |(object, seen): (&Json, super::inventory::Sighting)| {
+        let entry = |(object, seen): (&Json, Sighting)| {
             Some(Entry::new(object, secret(object), Some(seen.live()?)))
         };
         Ok(objects.iter().zip(seen).filter_map(entry).collect())
@@ -262,19 +320,4 @@ impl Step<'_> {
         context.checkpoint(json!(Claim::new(identity, revision, inputs, earlier.as_ref()))).await?;
         Ok((revision, earlier))
     }
-}
-
-/// Adds what a wait that ran out was waiting for, and takes out secrets.
-fn explain(mut error: Diagnostic, unready: Option<String>, secrets: &[String]) -> Diagnostic {
-    if let Some(unready) = unready.filter(|_| watch::timed_out(&error)) {
-        error = not_ready(format!("{unready}\nhelm said: {}", error.detail));
-    }
-    error.detail = scrub(&error.detail, secrets);
-    error
-}
-
-fn not_ready(detail: String) -> Diagnostic {
-    Diagnostic::error("the release was not ready in time")
-        .detail(detail)
-        .hint("mend the cause and run again, or raise `timeout`")
 }

@@ -3,13 +3,13 @@
 //! An upgrade is the wrong tool: it runs hooks, makes generated secrets anew, and in Helm 3 does
 //! not restore a custom resource. So the fields are put back directly, in helm's name.
 
-use hullform_kubernetes::compare::{differences, restore};
+use hullform_kubernetes::compare::{Difference, differences, restore};
 use hullform_kubernetes::readiness::blocker;
 use hullform_kubernetes::{ApiError, Cluster, ObjectRef, Poll};
 use hullform_model::provider::StepContext;
-use hullform_model::{Diagnostic, Json};
-use serde_json::json;
+use hullform_model::{Diagnostic, Json, Path, PathStep};
 
+use super::custody::mark_as_helms;
 use super::inventory::{Entry, Sighting, edits, is_terminating, look, manifests};
 use super::{Release, crds};
 use crate::record::HELM;
@@ -80,8 +80,8 @@ impl Condition {
 
 fn fillings(declared: &Json, live: &Json) -> Vec<Filling> {
     let open = differences(declared, live, None).into_iter().filter(|found| found.declared == "");
-    let filling = |found: hullform_kubernetes::compare::Difference| {
-        let [_, hullform_model::PathStep::Key(key)] = found.declared_at.0.as_slice() else {
+    let filling = |found: Difference| {
+        let [_, PathStep::Key(key)] = found.declared_at.0.as_slice() else {
             return None;
         };
         let (secret, controller) = (ObjectRef::of(live)?, found.author()?.name);
@@ -98,12 +98,26 @@ async fn mend(
 ) -> Result<(), Diagnostic> {
     let Some(object) = placed(manifest, release.namespace()) else { return Ok(()) };
     let poll = Poll::new(release.timeout());
-    let put_back =
-        |live: &mut Json| restore(live, edits(manifest, live, Some(&Default::default())));
+    let put_back = |live: &mut Json, is_thorough: bool| {
+        let found = edits(manifest, live, Some(&Default::default()));
+        let gone = found.iter().filter(|found| is_thorough && found.live.is_null());
+        let fields: Vec<_> = gone.map(|found| found.declared_at.clone()).collect();
+        restore(live, found);
+        for field in fields.iter().filter(|field| matches!(field.0.last(), Some(PathStep::Key(_))))
+        {
+            restore_enclosing(live, manifest, field);
+        }
+    };
+    let mut whole = manifest.clone();
+    mark_as_helms(&mut whole, release);
     context.progress(&format!("restoring {object}"));
     loop {
-        let outcome = match cluster.edit(&object, HELM, put_back).await {
-            Ok(None) => cluster.create(&object, &as_helms(manifest, release), HELM).await,
+        let mut edited = cluster.edit(&object, HELM, |live| put_back(live, false)).await;
+        if edited.as_ref().is_err_and(|error| error.has_code(422)) {
+            edited = cluster.edit(&object, HELM, |live| put_back(live, true)).await;
+        }
+        let outcome = match edited {
+            Ok(None) => cluster.create(&object, &whole, HELM).await,
             edited => edited.map(Option::unwrap_or_default),
         };
         let (reason, may_pass) = match outcome {
@@ -123,18 +137,21 @@ async fn mend(
     }
 }
 
-/// helm adds these marks as it writes, and refuses to upgrade an object that lacks them.
-fn as_helms(manifest: &Json, release: Release<'_>) -> Json {
-    let mut marked = manifest.clone();
-    let marks = [
-        ("labels", "app.kubernetes.io/managed-by", "Helm"),
-        ("annotations", "meta.helm.sh/release-name", release.name()),
-        ("annotations", "meta.helm.sh/release-namespace", release.namespace()),
-    ];
-    for (map, name, value) in marks {
-        let mut entries = marked["metadata"][map].as_object().cloned().unwrap_or_default();
-        entries.insert(name.to_owned(), json!(value));
-        marked["metadata"][map] = entries.into();
+/// An edit may have swapped a field for one that cannot stand beside it, as `valueFrom` for
+/// `value`. Then what encloses the field is put back whole.
+fn restore_enclosing(live: &mut Json, manifest: &Json, field: &Path) -> Option<()> {
+    let (_, parent) = field.0.split_last().filter(|(_, parent)| parent.len() > 1)?;
+    let (mut live, mut declared) = (live, manifest);
+    for step in parent {
+        (live, declared) = match step {
+            PathStep::Key(key) => (live.get_mut(key)?, &declared[key]),
+            PathStep::Index(index) => {
+                let (items, name) = (live.as_array_mut()?, &declared[index]["name"]);
+                let named = items.iter().position(|item| !name.is_null() && item["name"] == *name);
+                (items.get_mut(named.unwrap_or(*index))?, &declared[index])
+            }
+        };
     }
-    marked
+    live.clone_from(declared);
+    Some(())
 }

@@ -2,7 +2,9 @@
 
 mod claim;
 mod crds;
+mod custody;
 mod diff;
+mod failure;
 mod flags;
 mod import;
 mod install;
@@ -90,6 +92,8 @@ struct Memo {
     failed: bool,
     /// Those of our last good revision, so that drift can be seen without helm's Secrets.
     objects: Option<Vec<Entry>>,
+    /// The objects that only our failed revisions since then have, sealed.
+    strays: Vec<Json>,
     crds: Vec<Shipped>,
 }
 

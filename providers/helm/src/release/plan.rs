@@ -167,7 +167,8 @@ impl Releases {
         let credentials = ["repository_username", "repository_password"].map(|a| release.0.get(a));
         let awaits_credentials = credentials.into_iter().any(Value::is_unknown)
             || ["registry", "registries"].iter().any(|a| !self.settings.get(a).is_wholly_known());
-        match self.charts(release).find(&source, wanted).await {
+        let digest = pin.as_ref().and_then(|pin| pin.digest.as_deref());
+        match self.charts(release).find_pinned(&source, wanted, digest).await {
             Ok(chart) => reviewed.map_or(Ok(()), |pin| pin.check(&chart)).map(|()| Ok(chart)),
             Err(error) if self.connector.is_offline() => {
                 Ok(Err(error.detail.trim_end_matches('.').to_owned()))
@@ -186,7 +187,10 @@ impl Releases {
     ) -> Result<Arc<Chart>, Diagnostic> {
         let (source, pin) = (release.source()?.zip(pin))
             .ok_or_else(|| Diagnostic::error("the plan chose no chart").hint("plan again"))?;
-        let chart = self.charts(release).find(&source, Some(&pin.version)).await?;
+        let chart = self
+            .charts(release)
+            .find_pinned(&source, Some(&pin.version), pin.digest.as_deref())
+            .await?;
         pin.check(&chart)?;
         Ok(Arc::new(chart))
     }

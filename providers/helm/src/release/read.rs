@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::inventory::{Entry, Sighting, is_terminating, look, manifests};
 use super::{Memo, Release, Releases, diff, object};
-use crate::record::{DEPLOYED, Record};
+use crate::record::{DEPLOYED, HELM, Record};
 use crate::rendering::{is_kept, key, named};
 use crate::values::{Values, essence};
 
@@ -31,6 +31,8 @@ impl Releases {
 async fn read(cluster: &Cluster, stored: &Object) -> Result<Option<Object>, Diagnostic> {
     let (release, mut memo) = (Release(&stored.value), Memo::of(stored));
     let mut findings = Findings::default();
+    // Another revision may have put a secret into a field that holds none in ours.
+    let mut may_hold_secrets = memo.failed && !release.secrets().is_empty();
     let mut refreshed = match Record::secrets(cluster, release.namespace(), release.name()).await {
         Err(error) if error.has_code(403) => {
             let why = "the release's history, as helm's Secrets may not be read";
@@ -47,13 +49,22 @@ async fn read(cluster: &Cluster, stored: &Object) -> Result<Option<Object>, Diag
             }
             memo.drift = departure(&memo, &record);
             findings.drift = history(release, &memo, &record)?;
+            may_hold_secrets |= memo.drift.is_some() && value_changes(release, &record).1;
             object(cluster, stored.value.clone(), &record, &memo)
         }
     };
-    if !memo.failed && memo.objects.is_some() {
+    if memo.objects.is_some() {
         compare_objects(cluster, &memo, release.namespace(), &mut findings).await?;
     } else {
-        findings.unchecked.push("its objects, until an apply of it succeeds".to_owned());
+        findings.unchecked.push("its objects, as the state has no record of them yet".to_owned());
+    }
+    let fields = findings.drift.iter_mut().flat_map(|part| &mut part.fields);
+    for field in
+        fields.filter(|it| may_hold_secrets && it.author.as_ref().is_some_and(|by| by.name == HELM))
+    {
+        if has_text(&field.after) {
+            field.after = field.after.clone().sensitive();
+        }
     }
     findings.drift = diff::fold(findings.drift, &release.secrets());
     refreshed.findings = findings;
@@ -129,22 +140,24 @@ pub(super) fn departure(memo: &Memo, record: &Record) -> Option<String> {
 fn history(stored: Release<'_>, memo: &Memo, record: &Record) -> Result<Vec<Part>, Diagnostic> {
     let part = Part::new(PartAction::Update, format!("{HISTORY}{}", stored.name()));
     let Some(how) = &memo.drift else {
-        let is_setback = stored.text("status") == Some(DEPLOYED) && record.status() != DEPLOYED;
-        return Ok(Vec::from_iter(
-            is_setback.then(|| part.summarised(format!("it is {}", record.status()))),
-        ));
+        let is_setback = memo.failed || stored.text("status") == Some(DEPLOYED);
+        let whose = if memo.failed { "our" } else { "its" };
+        let part =
+            part.summarised(format!("{whose} revision {} is {}", record.revision, record.status()));
+        return Ok(Vec::from_iter((is_setback && record.status() != DEPLOYED).then_some(part)));
     };
     let ours: HashSet<_> =
         memo.objects().iter().map(|it| key(&it.manifest, &record.namespace)).collect();
     let objects = record.objects()?;
     let added = named(&objects).filter(|(_, it)| !ours.contains(&key(it, &record.namespace)));
     let added = added.map(|(object, _)| Part::new(PartAction::Create, object.to_string()));
-    let fields = value_changes(stored, record);
+    let (fields, _) = value_changes(stored, record);
     Ok([Part { fields, ..part.summarised(how) }].into_iter().chain(added).collect())
 }
 
-/// Nothing says whether a value that we never wrote is a secret, so its text is hidden.
-fn value_changes(stored: Release<'_>, record: &Record) -> Vec<FieldChange> {
+/// Nothing says whether a value that we never wrote is a secret, so its text is hidden. The flag
+/// says whether there is one.
+fn value_changes(stored: Release<'_>, record: &Record) -> (Vec<FieldChange>, bool) {
     let ours = Values::of(stored.0).map(|values| values.json).unwrap_or_default();
     let [ours, theirs] = [&ours, &record.values].map(|values| {
         let values = essence(values);
@@ -155,10 +168,15 @@ fn value_changes(stored: Release<'_>, record: &Record) -> Vec<FieldChange> {
         let text = value.as_str().map_or_else(|| value.to_json_text(), str::to_owned);
         value.children().next().is_none() && secrets.iter().any(|secret| text.contains(secret))
     };
-    let guarded = |FieldChange { path, before, after, .. }| {
-        let is_foreign = before.as_str().is_none() && after.any(&|it| it.as_str().is_some());
-        let is_secret = is_foreign || before.any(&holds_secret);
-        diff::field(path, [before, after], is_secret)
+    let is_foreign = |it: &FieldChange| it.before.as_str().is_none() && has_text(&it.after);
+    let guarded = |change: &FieldChange| {
+        let is_secret = is_foreign(change) || change.before.any(&holds_secret);
+        diff::field(change.path.clone(), [change.before.clone(), change.after.clone()], is_secret)
     };
-    diff::fields(&ours, &theirs).into_iter().map(guarded).collect()
+    let changes = diff::fields(&ours, &theirs);
+    (changes.iter().map(guarded).collect(), changes.iter().any(is_foreign))
+}
+
+fn has_text(value: &Value) -> bool {
+    value.any(&|part| part.as_str().is_some())
 }

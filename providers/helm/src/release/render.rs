@@ -13,7 +13,7 @@ use hullform_model::{Diagnostic, Json, Path, Value};
 use tokio::sync::Semaphore;
 
 use super::templates::Templates;
-use super::{Release, Releases};
+use super::{Release, Releases, flags};
 use crate::chart::Chart;
 use crate::program::{Invocation, Scratch};
 use crate::record::Record;
@@ -36,6 +36,16 @@ pub(super) struct Renderer {
     pub(super) values: Values,
     /// The kinds that will be served by then, as `--api-versions` takes them.
     pub(super) coming: BTreeSet<String>,
+}
+
+/// What a chart's templates saw of the cluster.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Sight {
+    #[default]
+    Nothing,
+    /// What they look up. Among the kinds are all that helm was built with, served or not.
+    Objects,
+    Everything,
 }
 
 /// For each templated object of a rendering, some of its fields.
@@ -98,8 +108,8 @@ impl Renderer {
         &self.secrets
     }
 
-    /// Fails with a reason that is fit to show. The flag says whether `lookup` saw the cluster.
-    pub(super) async fn render(&self) -> Result<(Rendering, bool), String> {
+    /// Fails with a reason that is fit to show.
+    pub(super) async fn render(&self) -> Result<(Rendering, Sight), String> {
         self.render_with(&self.values.json).await
     }
 
@@ -148,50 +158,92 @@ impl Renderer {
         first.templated.iter().enumerate().map(places).collect()
     }
 
-    async fn render_with(&self, values: &Json) -> Result<(Rendering, bool), String> {
+    /// As helm will install it. This runs the user's program, so it is not for plans.
+    pub(super) async fn post_rendered(&self) -> Result<Rendering, Diagnostic> {
+        let rendered = self.render_as(&self.values.json, true).await;
+        Ok(rendered.map_err(|why| Diagnostic::error("cannot render the chart").detail(why))?.0)
+    }
+
+    async fn render_with(&self, values: &Json) -> Result<(Rendering, Sight), String> {
+        self.render_as(values, false).await
+    }
+
+    /// A helm that sees all of the cluster also checks the objects against it, which fails on a
+    /// kind that is yet to come, and for an identity with few rights. So it sees less each time.
+    async fn render_as(
+        &self,
+        values: &Json,
+        post_renders: bool,
+    ) -> Result<(Rendering, Sight), String> {
         let template = async {
-            // Helm 4 also checks objects against the cluster then, and fails on a kind to come.
-            if let Some(cluster) =
-                self.cluster.as_ref().filter(|_| self.templates.look_up_objects())
-                && let Ok(text) = self.template(values, Some(cluster.kubeconfig())).await
-            {
-                return Ok((text, true));
+            let mut sights = Vec::new();
+            if let Some(cluster) = &self.cluster {
+                if self.templates.ask_for_kinds() && self.coming.is_subset(&served(cluster).await?)
+                {
+                    sights.push(Sight::Everything);
+                }
+                sights.extend(self.templates.look_up_objects().then_some(Sight::Objects));
             }
-            Ok((self.template(values, None).await?, false))
+            for sight in sights {
+                if let Ok(text) = self.template(values, sight, post_renders).await {
+                    return Ok((text, sight));
+                }
+            }
+            Ok((self.template(values, Sight::Nothing, post_renders).await?, Sight::Nothing))
         };
         let scrubbed = |error: Diagnostic| scrub(&error.to_string(), &self.secrets);
-        let (text, saw_cluster) = template.await.map_err(scrubbed)?;
-        Ok((Rendering::parse(&text)?, saw_cluster))
+        let (text, sight) = template.await.map_err(scrubbed)?;
+        Ok((Rendering::parse(&text)?, sight))
     }
 
     async fn template(
         &self,
         values: &Json,
-        kubeconfig: Option<&str>,
+        sight: Sight,
+        post_renders: bool,
     ) -> Result<String, Diagnostic> {
-        let release = self.release();
-        let mut flags = vec![format!("--namespace={}", release.namespace()), "--values=-".into()];
-        flags.extend(release.is_on("disable_webhooks").then(|| "--no-hooks".into()));
-        flags.extend((!release.is_on("skip_crds")).then(|| "--include-crds".into()));
-        flags.extend(self.is_upgrade.then(|| "--is-upgrade".into()));
-        flags.extend(kubeconfig.map(|_| "--dry-run=server".into()));
+        let (release, scratch) = (self.release(), Scratch::new()?);
+        let program = self.releases.program(release).await?;
+        let mut words = vec!["--values=-"];
+        words.extend(release.is_on("disable_webhooks").then_some("--no-hooks"));
+        words.extend((!release.is_on("skip_crds") && !post_renders).then_some("--include-crds"));
+        words.extend(self.is_upgrade.then_some("--is-upgrade"));
+        if sight != Sight::Nothing {
+            let helm = program.version().await?;
+            words.push("--disable-openapi-validation");
+            words.extend(release.is_on("take_ownership").then_some("--take-ownership"));
+            words.extend(((helm.major, helm.minor) >= (3, 13)).then_some("--dry-run=server"));
+            words.extend((sight == Sight::Everything && helm.major < 4).then_some("--validate"));
+        }
+        let mut flags: Vec<_> = words.into_iter().map(str::to_owned).collect();
+        flags.push(format!("--namespace={}", release.namespace()));
         let mut kinds = self.coming.clone();
         if let Some(cluster) = &self.cluster {
             let version = cluster.version().await.ok().flatten();
             flags.extend(version.map(|version| format!("--kube-version={version}")));
             if self.templates.ask_for_kinds() {
-                let served = cluster.kinds().await?.iter();
-                kinds.extend(served.flat_map(|it| api_versions(&it.api_version, &it.kind)));
+                kinds.append(&mut served(cluster).await?);
             }
         }
         flags.extend(kinds.iter().map(|kind| format!("--api-versions={kind}")));
-        let scratch = Scratch::new()?;
-        let operands = vec![release.name().into(), self.chart.stage(&scratch)?.into()];
-        let stdin = values.to_string();
-        let template =
-            Invocation { flags, operands, stdin, kubeconfig, ..Invocation::new("template") };
+        let mut env = Vec::new();
+        if post_renders {
+            env = flags::post_renderer(release, program.version().await?, &scratch, &mut flags)?;
+        }
+        let template = Invocation {
+            flags,
+            env,
+            operands: vec![release.name().into(), self.chart.stage(&scratch)?.into()],
+            stdin: values.to_string(),
+            kubeconfig: self
+                .cluster
+                .as_ref()
+                .filter(|_| sight != Sight::Nothing)
+                .map(|it| it.kubeconfig()),
+            ..Invocation::new("template")
+        };
         let _slot = SLOTS.acquire().await;
-        self.releases.program(release).await?.run(template).await
+        program.run(template).await
     }
 
     /// Fails with what `helm lint` holds against the chart and its values.
@@ -209,6 +261,15 @@ impl Renderer {
             error.detail(detail).argument("lint")
         })
     }
+}
+
+async fn served(cluster: &Cluster) -> Result<BTreeSet<String>, Diagnostic> {
+    Ok(cluster
+        .kinds()
+        .await?
+        .iter()
+        .flat_map(|it| api_versions(&it.api_version, &it.kind))
+        .collect())
 }
 
 /// The two ways in which a template may ask for a kind.

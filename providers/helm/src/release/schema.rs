@@ -8,7 +8,7 @@ use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Path, Type, Value};
 
 use crate::chart::{Access, Registry, Source};
-use crate::values::Values;
+use crate::values::{Values, as_set};
 
 const LONGEST_NAME: usize = 53;
 const OPERATIONS: [&str; 4] = ["create", "read", "update", "delete"];
@@ -218,14 +218,12 @@ impl<'a> Release<'a> {
     /// What must not be repeated from helm's output.
     pub(super) fn secrets(self) -> Vec<String> {
         let mut secrets = secrets_in(&block().mark_sensitive(self.0.clone()));
-        // helm quotes one value at a time, and never a whole document.
-        let documents = self
-            .0
-            .get("values")
-            .secrets()
-            .into_iter()
-            .filter_map(|text| crate::yaml::parse(&text).ok());
-        secrets.extend(documents.flat_map(|json| secrets_in(&Value::from_json(&json).sensitive())));
+        // Templates get one value at a time, and never a whole document or list.
+        let documents = self.0.get("values").secrets();
+        let documents = documents.iter().filter_map(|text| crate::yaml::parse(text).ok());
+        let parsed: Vec<_> = documents.chain(secrets.iter().map(|text| as_set(text))).collect();
+        secrets
+            .extend(parsed.iter().flat_map(|json| secrets_in(&Value::from_json(json).sensitive())));
         secrets
     }
 }

@@ -1,20 +1,19 @@
 //! Uninstalling a release.
 
-use std::collections::HashSet;
-
-use hullform_kubernetes::facts::{Contents, Removal, guard};
+use hullform_kubernetes::facts::{Removal, guard};
 use hullform_kubernetes::text::{listed, scrub};
-use hullform_kubernetes::{Cluster, ObjectRef, Poll};
+use hullform_kubernetes::{ObjectRef, Poll};
 use hullform_model::provider::{
     Applied, Note, NoteKind, Object, Part, PartAction, Planned, StepContext,
 };
 use hullform_model::{Diagnostic, Json, Value};
 
+use super::custody::{contents, dropped, present, sweep};
 use super::review::Departing;
 use super::{Memo, Release, Releases, crds, flags, watch};
 use crate::program::Invocation;
 use crate::record::Record;
-use crate::rendering::{Rendering, is_kept, key, named, placed};
+use crate::rendering::{Rendering, is_kept, named};
 
 impl Releases {
     pub(crate) async fn plan_uninstall(&self, prior: &Object) -> Result<Planned, Diagnostic> {
@@ -25,7 +24,7 @@ impl Releases {
         self.program(release).await?;
         // An identity that may not read the record plans from the state.
         let record = Record::latest(&cluster, release.namespace(), release.name()).await;
-        let objects = present(&memo, record.ok().flatten().as_ref());
+        let objects = present(&memo, record.ok().flatten().as_ref(), release.namespace());
         planned.facts.add(contents(&cluster, &objects, release.namespace()));
         let mut removed: Vec<_> =
             named(&dropped(&objects, &Rendering::default(), release.namespace()))
@@ -59,7 +58,8 @@ impl Releases {
         };
         let (namespace, poll) = (release.namespace(), Poll::new(release.timeout()));
         let record = Record::latest(&cluster, namespace, release.name()).await?;
-        let removed = dropped(&present(&memo, record.as_ref()), &Rendering::default(), namespace);
+        let removed =
+            dropped(&present(&memo, record.as_ref(), namespace), &Rendering::default(), namespace);
         let blocked = |reason: &str| {
             Diagnostic::error("the release was not removed in time")
                 .detail(scrub(reason, &release.secrets()))
@@ -88,7 +88,7 @@ impl Releases {
                     let detail = scrub(&error.detail, &release.secrets());
                     return Err(error.detail(detail));
                 }
-                (Ok(_), _) => {}
+                (Ok(_), _) => sweep(&cluster, release, &removed).await?,
             }
         }
         // Without a record, this is the rest of an uninstall that timed out.
@@ -102,25 +102,4 @@ impl Releases {
         }
         Ok(Applied::Deleted)
     }
-}
-
-/// The objects that helm takes a release to have.
-fn present(memo: &Memo, record: Option<&Record>) -> Vec<Json> {
-    let recorded = || memo.objects().iter().map(|entry| entry.manifest.clone()).collect();
-    record.and_then(|record| record.objects().ok()).unwrap_or_else(recorded)
-}
-
-/// Those of the `present` objects that helm deletes on its way to `next`.
-pub(super) fn dropped(present: &[Json], next: &Rendering, namespace: &str) -> Vec<Json> {
-    let staying = next.templated.iter().chain(&next.crds);
-    let mut seen: HashSet<_> = staying.map(|object| key(object, namespace)).collect();
-    let goes = |object: &&Json| !is_kept(object) && seen.insert(key(object, namespace));
-    present.iter().filter(goes).cloned().collect()
-}
-
-/// Only the server knows which kinds have a namespace, so each object is listed with and without.
-pub(super) fn contents(cluster: &Cluster, objects: &[Json], namespace: &str) -> Contents {
-    let placed = objects.iter().filter_map(|object| placed(object, namespace));
-    let both = placed.flat_map(|object| [ObjectRef { namespace: None, ..object.clone() }, object]);
-    Contents(both.map(|object| object.identity(&cluster.target().host)).collect())
 }

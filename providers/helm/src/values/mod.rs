@@ -88,6 +88,11 @@ impl Values {
     }
 }
 
+/// What `set` makes of a secret: its text without escapes, or the items of a list.
+pub(crate) fn as_set(secret: &str) -> Json {
+    set::value(secret, Some("string")).unwrap_or_default()
+}
+
 /// Objects merge. Anything else replaces, a list or a null too.
 fn merge(base: &mut Json, layer: Json) {
     match (base, layer) {

@@ -247,7 +247,7 @@ impl Cluster {
     }
 
     /// Asks for deletion, and does not wait for it.
-    pub(crate) async fn delete(&self, object: &ObjectRef) -> Result<(), ApiError> {
+    pub async fn delete(&self, object: &ObjectRef) -> Result<(), ApiError> {
         let Some(endpoint) = self.api.any_endpoint(&object.api_version, &object.kind).await? else {
             return Ok(());
         };

@@ -6,16 +6,18 @@ use hullform_crd::Definition;
 use hullform_kubernetes::facts::{CrdContent, PlannedCrd, PlannedObject, Removal, Source};
 use hullform_kubernetes::text::listed;
 use hullform_kubernetes::{Facility, Footprint, ObjectRef, items};
+use hullform_model::plan::Action;
 use hullform_model::provider::{NoteKind, Part, PartAction};
 use hullform_model::value::Holes;
 use hullform_model::{Diagnostic, Json, Path, Type, Value};
 
 use super::{Outlook, Work, parts};
+use crate::record::Record;
 use crate::release::Release;
+use crate::release::custody::{check_atomic, contents, dropped, present};
 use crate::release::diff::{self, concealed};
 use crate::release::inventory::{Entry, sealed};
-use crate::release::render::{Renderer, with_placeholders};
-use crate::release::uninstall::{contents, dropped};
+use crate::release::render::{Renderer, Sight, with_placeholders};
 use crate::rendering::{Rendering, hook_events, key, named};
 
 impl Work<'_> {
@@ -27,16 +29,34 @@ impl Work<'_> {
         };
         let (namespace, footprint) = (Release(&named).namespace(), self.footprint());
         self.link(footprint.clone(), namespace, &values.holes);
-        let present: Vec<_> = self.memo.objects().iter().map(|it| it.manifest.clone()).collect();
-        if let Some(cluster) = &self.draft.venue.cluster {
-            self.proposal.facts.add(contents(cluster, &present, namespace));
+        let (cluster, mut record) = (self.draft.venue.cluster.clone(), None);
+        if let Some(cluster) =
+            cluster.as_ref().filter(|_| self.draft.prior.is_some() && self.rendering().is_some())
+        {
+            // An identity that may not read the record plans from the state.
+            record = Record::latest(cluster, namespace, self.release().name()).await.ok().flatten();
         }
+        let present = present(&self.memo, record.as_ref(), namespace);
+        cluster
+            .iter()
+            .for_each(|cluster| self.proposal.facts.add(contents(cluster, &present, namespace)));
         let mut parts = Vec::new();
         match (std::mem::replace(&mut self.outlook, Outlook::Unchanged), self.renderer.take()) {
-            (Outlook::Rendered { rendering, saw_cluster }, Some(renderer)) => {
-                self.caveats(&renderer, &rendering, saw_cluster).await;
+            (Outlook::Rendered { rendering, sight }, Some(renderer)) => {
+                self.caveats(&renderer, &rendering, sight).await;
                 parts = self.changes(&renderer, &rendering).await;
-                parts.extend(self.deletions(&present, &rendering, namespace));
+                // What a post-renderer did to the last revision would look undone.
+                if self.release().has_post_renderer() && self.draft.prior.is_some() {
+                    parts.clear();
+                } else {
+                    parts.extend(self.deletions(&present, &rendering, namespace));
+                }
+                if let Some(cluster) = cluster.filter(|_| self.proposal.action != Action::Replace)
+                    && let Err(error) =
+                        check_atomic(&cluster, self.release(), &present, &rendering).await
+                {
+                    self.note(NoteKind::Warning, format!("apply may be refused: {error}"));
+                }
             }
             (Outlook::Unrendered(why), renderer) => self.unrendered(&why, renderer, &footprint),
             _ => {
@@ -128,7 +148,7 @@ impl Work<'_> {
         }
     }
 
-    async fn caveats(&mut self, renderer: &Renderer, rendering: &Rendering, saw_cluster: bool) {
+    async fn caveats(&mut self, renderer: &Renderer, rendering: &Rendering, sight: Sight) {
         if self.release().is_on("lint") && renderer.values.is_known() {
             self.proposal.problems.keep(renderer.lint().await);
         }
@@ -136,10 +156,23 @@ impl Work<'_> {
             let text = "what its post-renderer does, which runs only at apply";
             self.note(NoteKind::Unchecked, text.to_owned());
         }
-        if renderer.templates.look_up_objects() && !saw_cluster && self.draft.prior.is_some() {
-            let text =
-                "what the chart looks up in the cluster, so it may change less than is listed";
-            self.note(NoteKind::Unchecked, text.to_owned());
+        let (templates, is_upgrade) = (&renderer.templates, self.draft.prior.is_some());
+        let doubts = [
+            (
+                templates.look_up_objects() && sight == Sight::Nothing,
+                "what the chart looks up in the cluster",
+            ),
+            (
+                templates.ask_for_kinds() && sight != Sight::Everything,
+                "whether the API versions that the chart asks for are still served",
+            ),
+            (
+                templates.mention(".Release.Revision"),
+                "the fields made from the revision, which are shown for revision 1",
+            ),
+        ];
+        for (_, doubt) in doubts.into_iter().filter(|(applies, _)| *applies && is_upgrade) {
+            self.note(NoteKind::Unchecked, doubt.to_owned());
         }
         let event = if self.draft.prior.is_some() { "-upgrade" } else { "-install" };
         let runs = |(_, hook): &(_, &Json)| hook_events(hook).is_some_and(|it| it.contains(event));
@@ -183,9 +216,7 @@ impl Work<'_> {
                 }
             }
             self.add_object(value, &rendering.files[at], Some(entry.is_some()));
-            // What a post-renderer did to the last revision would look undone.
-            let is_comparable = !self.release().has_post_renderer();
-            if entry.is_none() || (is_comparable && !part.fields.is_empty()) {
+            if entry.is_none() || !part.fields.is_empty() {
                 parts.push(part);
             }
         }

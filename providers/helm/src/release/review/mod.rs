@@ -16,7 +16,7 @@ use hullform_kubernetes::facts::{CrdContent, PlannedCrd, Venue};
 use hullform_model::provider::{Docket, Note, NoteKind, Object, Proposal, Review, Subject};
 use hullform_model::{InstanceAddress, Json, Value};
 
-use super::render::Renderer;
+use super::render::{Renderer, Sight};
 use super::{Memo, Release, Releases};
 use crate::chart::Chart;
 use crate::rendering::Rendering;
@@ -54,7 +54,7 @@ enum Outlook {
     Unchanged,
     Rendered {
         rendering: Rendering,
-        saw_cluster: bool,
+        sight: Sight,
     },
     Unrendered(String),
 }
@@ -138,7 +138,7 @@ impl<'a> Work<'a> {
                 Outlook::Unrendered("some of its values are known only after apply".to_owned())
             }
             true => match renderer.render().await {
-                Ok((rendering, saw_cluster)) => Outlook::Rendered { rendering, saw_cluster },
+                Ok((rendering, sight)) => Outlook::Rendered { rendering, sight },
                 Err(why) => Outlook::Unrendered(why),
             },
         };
