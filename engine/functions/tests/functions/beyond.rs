@@ -18,6 +18,27 @@ fn encoders_keep_the_shape_of_unknown_strings() {
 }
 
 #[test]
+fn manifests_are_decoded_one_or_many() {
+    let (a, b) = (r#"{"apiVersion": "v1", "kind": "A"}"#, r#"{"apiVersion": "v1", "kind": "B"}"#);
+    let two = r#""{apiVersion: v1, kind: A}\n---\n# none\n---\n{apiVersion: v1, kind: B}""#;
+    let cases = [
+        (format!("provider::kubernetes::manifest_decode_multi({two})"), format!("[{a}, {b}]")),
+        (format!("provider::kubernetes::manifest_decode({two})"), "error: it holds several".into()),
+        (
+            r#"provider::kubernetes::manifest_decode("a: 1")"#.into(),
+            "error: manifest 1 has no".into(),
+        ),
+        (
+            format!(
+                "provider::kubernetes::manifest_decode(provider::kubernetes::manifest_encode({a}))"
+            ),
+            a.into(),
+        ),
+    ];
+    check(cases.iter().map(|(source, expected)| (source.as_str(), expected.as_str())));
+}
+
+#[test]
 fn unknown_results_have_types() {
     check([
         ("type(upper(unknown))", r#""string""#),

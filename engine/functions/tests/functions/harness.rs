@@ -63,7 +63,11 @@ impl World {
             Expression::Variable(name) if name.as_str() == "unknown" => {
                 Value::unknown(Type::Dynamic)
             }
-            Expression::FuncCall(call) => self.call(call.name.name.as_str(), all(&call.args)?)?,
+            Expression::FuncCall(call) => {
+                let parts = call.name.namespace.iter().chain([&call.name.name]);
+                let name = parts.map(|part| part.as_str()).collect::<Vec<_>>().join("::");
+                self.call(&name, all(&call.args)?)?
+            }
             other => panic!("the harness cannot evaluate {other:?}"),
         })
     }

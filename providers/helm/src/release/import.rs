@@ -3,6 +3,7 @@
 use hullform_kubernetes::text::is_dns_label;
 use hullform_model::provider::Object;
 use hullform_model::{Diagnostic, Value};
+use serde_json::json;
 
 use super::read::inherited;
 use super::schema::is_release_name;
@@ -63,5 +64,12 @@ pub(crate) fn fit(imported: Object, proposed: &Value) -> Object {
         && found.qualified_name() == wanted.qualified_name()
         && wanted.source().ok().flatten().is_some_and(is_the_chart)
         && values(found) == values(wanted);
-    if is_alike { Object { value: proposed.clone(), ..imported } } else { imported }
+    if !is_alike {
+        return imported;
+    }
+    let mut memo = Memo::of(&imported);
+    if wanted.secrets().is_empty() {
+        memo.objects.iter_mut().flatten().for_each(|entry| entry.secret.clear());
+    }
+    Object { value: proposed.clone(), private: json!(memo), ..imported }
 }
