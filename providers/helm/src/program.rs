@@ -166,7 +166,11 @@ impl Program {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(failed(complaint(&said).map_or_else(|| output.status.to_string(), str::to_owned)))
+        // `lint` alone puts its findings on standard output.
+        let printed = String::from_utf8_lossy(if command == "lint" { &output.stdout } else { &[] });
+        let findings = printed.lines().filter(|line| line.starts_with("[ERROR]"));
+        let reasons = findings.chain(complaint(&said)).collect::<Vec<_>>().join("\n");
+        Err(failed(if reasons.is_empty() { output.status.to_string() } else { reasons }))
     }
 }
 
