@@ -70,7 +70,7 @@ async fn check_proposal(proposal: &mut Proposal, managed: &Managed) {
                     );
                 }
                 Some(_) => {}
-                None if descends_from_ours(cluster, live, managed).await => {}
+                None if goes_anyway(cluster, live, managed).await => {}
                 None => strangers.push(object.to_string()),
             }
         }
@@ -87,20 +87,29 @@ async fn check_proposal(proposal: &mut Proposal, managed: &Managed) {
     }
 }
 
-async fn descends_from_ours(cluster: &Cluster, live: &Json, managed: &Managed) -> bool {
+/// Whether it descends from a managed object, or only from owners that are gone, so that the
+/// garbage collector is about to take it.
+async fn goes_anyway(cluster: &Cluster, live: &Json, managed: &Managed) -> bool {
     let mut pending = vec![live.clone()];
     for _ in 0..LONGEST_LINEAGE {
         let Some(child) = pending.pop() else { break };
-        for reference in items(&child["metadata"]["ownerReferences"]) {
+        let references = items(&child["metadata"]["ownerReferences"]);
+        let mut is_garbage = !references.is_empty();
+        for reference in references {
             let text = |field: &str| reference[field].as_str().unwrap_or_default();
             let namespace = child["metadata"]["namespace"].as_str();
             let owner = ObjectRef::new(text("apiVersion"), text("kind"), namespace, text("name"));
-            let Ok(Some(owner)) = cluster.get(&owner).await else { continue };
+            let owner = cluster.get(&owner).await;
+            is_garbage &= matches!(owner, Ok(None));
+            let Ok(Some(owner)) = owner else { continue };
             let identity = ObjectRef::of(&owner).map(|it| it.identity(&cluster.target().host));
             if identity.is_some_and(|identity| managed.contains_key(&identity)) {
                 return true;
             }
             pending.push(owner);
+        }
+        if is_garbage && child == *live {
+            return true;
         }
     }
     false
