@@ -18,6 +18,8 @@ pub struct ResourceSchema {
     /// attribute does not.
     pub version: u32,
     pub block: Block,
+    /// The type of which this is only another name. Objects can be moved between the two.
+    pub alias_of: Option<String>,
 }
 
 /// A block's value is an object with every attribute and nested block, null or empty if unset.
@@ -27,6 +29,8 @@ pub struct Block {
     pub blocks: BTreeMap<String, NestedBlock>,
     /// Names from earlier versions of a provider, each with what to write instead.
     pub renamed: BTreeMap<String, String>,
+    /// Names that Terraform's provider has and that would do nothing here, each with the reason.
+    pub needless: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +42,8 @@ pub struct Attribute {
     pub sensitive: bool,
     /// Never stored: `Session::open` fetches it when an expression reads it. Top level only.
     pub transient: bool,
+    /// Computed from the arguments alone, so a change that a refresh finds in it is an edit.
+    pub restates_arguments: bool,
 }
 
 /// Who gives an attribute its value.
@@ -82,7 +88,7 @@ impl ProviderSchema {
 
 impl From<Block> for ResourceSchema {
     fn from(block: Block) -> Self {
-        Self { version: 0, block }
+        Self { version: 0, block, alias_of: None }
     }
 }
 
@@ -94,6 +100,12 @@ impl Block {
     #[must_use]
     pub fn attribute(mut self, name: &str, attribute: Attribute) -> Self {
         self.attributes.insert(name.to_owned(), attribute);
+        self
+    }
+
+    #[must_use]
+    pub fn needless(mut self, name: &str, reason: &str) -> Self {
+        self.needless.insert(name.to_owned(), reason.to_owned());
         self
     }
 
@@ -186,7 +198,14 @@ impl Block {
 
 impl Attribute {
     pub fn new(ty: Type, presence: Presence) -> Self {
-        Self { ty, presence, default: None, sensitive: false, transient: false }
+        Self {
+            ty,
+            presence,
+            default: None,
+            sensitive: false,
+            transient: false,
+            restates_arguments: false,
+        }
     }
 
     pub fn required(ty: Type) -> Self {

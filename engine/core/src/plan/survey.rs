@@ -83,7 +83,7 @@ impl Planner<'_> {
             return true;
         };
         let arguments = (schema.block.attributes.iter())
-            .filter(|(_, attribute)| attribute.presence != Presence::Computed)
+            .filter(|(_, it)| it.presence != Presence::Computed || it.restates_arguments)
             .map(|(name, _)| name);
         arguments.chain(schema.block.blocks.keys()).any(|name| before.get(name) != after.get(name))
     }

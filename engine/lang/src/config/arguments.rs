@@ -45,6 +45,9 @@ impl Arguments {
             reader
                 .refuse(name, &format!("It is from an earlier version of the provider: {advice}."));
         }
+        for (name, reason) in &schema.needless {
+            reader.refuse(name, &format!("{reason}, so it is not needed: remove it."));
+        }
         let mut generators = reader.blocks("dynamic", &["BLOCK"]);
         for (name, nested) in &schema.blocks {
             let assigned = (nested.assignable && reader.has_native_argument(name))

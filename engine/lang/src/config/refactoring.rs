@@ -14,7 +14,12 @@ impl Decoder<'_> {
         let (from, to) = (self.selector(&mut reader, "from"), self.selector(&mut reader, "to"));
         reader.finish();
         let Some((from, to)) = from.zip(to) else { return };
-        let kind = |end: &Selector| end.resource.as_ref().map(|r| (r.mode, r.type_name.clone()));
+        let main_name = |resource: &Resource| {
+            let served = self.providers.serving(resource).ok();
+            let alias_of = served.and_then(|(_, schema)| schema.alias_of.clone());
+            alias_of.unwrap_or_else(|| resource.type_name.to_string())
+        };
+        let kind = |end: &Selector| end.resource.as_ref().map(|r| (r.mode, main_name(r)));
         if kind(&from) == kind(&to) {
             self.module.moves.push(Move { from, to, span });
         } else {
