@@ -51,8 +51,8 @@ pub struct PlannedObject {
 /// Where a [`PlannedObject`] is written down.
 #[derive(Clone)]
 pub enum Source {
-    /// In the arguments of a resource of this type.
-    Arguments(Arc<dyn ResourceType>),
+    /// In the arguments of a resource of this type, which the field manager `manager` applies.
+    Arguments { ty: Arc<dyn ResourceType>, manager: String },
     /// In a file of the chart that `argument` names.
     Template {
         argument: Path,

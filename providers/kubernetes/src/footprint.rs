@@ -99,7 +99,7 @@ impl Footprint {
             let (group, resources) = (object.group(), [&plural(&object.kind), "*"]);
             self.needs.extend(resources.map(|name| Facility::Webhook(format!("{group}/{name}"))));
         }
-        if let Some(namespace) = &object.namespace {
+        if let Some(namespace) = &object.scoped(object.is_known_as_cluster_scoped()).namespace {
             self.need_namespace(namespace);
         }
         if let Some(rules) = platforms.rules(&object.api_version, &object.kind) {

@@ -25,6 +25,39 @@ const BUILT_IN_GROUPS: [&str; 17] = [
     "storagemigration",
 ];
 
+/// The API server's own kinds whose objects are in no namespace.
+const CLUSTER_KINDS: [&str; 29] = [
+    "APIService",
+    "CSIDriver",
+    "CSINode",
+    "CertificateSigningRequest",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ClusterTrustBundle",
+    "CustomResourceDefinition",
+    "DeviceClass",
+    "FlowSchema",
+    "IPAddress",
+    "IngressClass",
+    "MutatingAdmissionPolicy",
+    "MutatingAdmissionPolicyBinding",
+    "MutatingWebhookConfiguration",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "PriorityClass",
+    "PriorityLevelConfiguration",
+    "ResourceSlice",
+    "RuntimeClass",
+    "ServiceCIDR",
+    "StorageClass",
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingWebhookConfiguration",
+    "VolumeAttachment",
+    "VolumeAttributesClass",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ObjectRef {
     pub api_version: String,
@@ -81,6 +114,16 @@ impl ObjectRef {
         is_custom_group(self.group())
     }
 
+    /// Whether its kind is a built-in one with no namespaces. Only a cluster can tell for others.
+    pub(crate) fn is_known_as_cluster_scoped(&self) -> bool {
+        !self.is_custom() && CLUSTER_KINDS.contains(&self.kind.as_str())
+    }
+
+    /// Without its namespace if it `is_cluster_scoped`, since the server then ignores that.
+    pub(crate) fn scoped(&self, is_cluster_scoped: bool) -> Self {
+        Self { namespace: self.namespace.clone().filter(|_| !is_cluster_scoped), ..self.clone() }
+    }
+
     pub fn namespace_or_default(&self) -> &str {
         self.namespace.as_deref().unwrap_or("default")
     }
@@ -95,7 +138,8 @@ impl ObjectRef {
 
     /// The same for every spelling of this object in the cluster at `host`, whatever its version.
     pub fn identity(&self, host: &str) -> String {
-        format!("{host}#{}/{}/{}", self.group_kind(), self.namespace_or_default(), self.name)
+        let object = self.scoped(self.is_known_as_cluster_scoped());
+        format!("{host}#{}/{}/{}", self.group_kind(), object.namespace_or_default(), self.name)
     }
 }
 

@@ -9,7 +9,7 @@ use hullform_model::provider::{
     Applied, ApplyRequest, Configuration, ManagedClusters, Object, Operation, PlanRequest, Planned,
     Provider, Review, Session, StepContext,
 };
-use hullform_model::schema::ProviderSchema;
+use hullform_model::schema::{Block, ProviderSchema, ResourceSchema};
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
 use crate::lifecycle::{self, Lifecycle};
@@ -30,7 +30,7 @@ impl Kubernetes {
     pub fn new(host: Host, clusters: Arc<dyn ManagedClusters>, platforms: Platforms) -> Self {
         let types = resource::built_in().chain(platforms.resources());
         let schema = ProviderSchema {
-            config: connection_block(),
+            config: settings_block(),
             data_sources: data::schemas(),
             ..ProviderSchema::default()
         };
@@ -46,11 +46,20 @@ impl Kubernetes {
         platforms: Platforms,
     ) -> Self {
         let types: ResourceTypes = types.map(|ty| (ty.name().to_owned(), ty)).collect();
-        let resources =
-            types.iter().map(|(name, ty)| (name.clone(), lifecycle::block(&**ty).into()));
+        let resources = types.iter().map(|(name, ty)| {
+            let alias_of = ty.alias_of().map(str::to_owned);
+            (name.clone(), ResourceSchema { alias_of, ..lifecycle::block(&**ty).into() })
+        });
         let schema = ProviderSchema { resources: resources.collect(), ..schema };
         Self { host, clusters, platforms, types, schema }
     }
+}
+
+fn settings_block() -> Block {
+    connection_block()
+        .needless("ignore_annotations", "Annotations that you do not declare are always ignored")
+        .needless("ignore_labels", "Labels that you do not declare are always ignored")
+        .needless("experiments", "`kubernetes_manifest` is always available")
 }
 
 impl Provider for Kubernetes {

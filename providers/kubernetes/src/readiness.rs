@@ -78,21 +78,29 @@ pub fn has_rollout(kind: &str) -> bool {
     matches!(kind, "Deployment" | "StatefulSet" | "DaemonSet")
 }
 
-/// Ready once every pod of a Deployment, StatefulSet or DaemonSet is current and available.
+/// Ready once every pod of a Deployment, StatefulSet or DaemonSet is available, and is current
+/// unless its update strategy leaves it as it is.
 pub fn rollout(workload: &Json) -> Readiness {
     let count = |field: &str| workload["status"][field].as_i64().unwrap_or(0);
     let replicas = workload["spec"]["replicas"].as_i64().unwrap_or(1);
     if count("observedGeneration") < workload["metadata"]["generation"].as_i64().unwrap_or(0) {
         return Readiness::Pending("its controller has not seen the change yet".to_owned());
     }
-    let (wanted, updated, available) = if workload["kind"] == "DaemonSet" {
-        (count("desiredNumberScheduled"), count("updatedNumberScheduled"), count("numberAvailable"))
+    let is_daemon_set = workload["kind"] == "DaemonSet";
+    let wanted = if is_daemon_set { count("desiredNumberScheduled") } else { replicas };
+    let strategy = &workload["spec"]["updateStrategy"];
+    let left_as_they_are = match strategy["type"].as_str() {
+        Some("OnDelete") => wanted,
+        _ => strategy["rollingUpdate"]["partition"].as_i64().unwrap_or(0),
+    };
+    let (updated, available) = if is_daemon_set {
+        (count("updatedNumberScheduled"), count("numberAvailable"))
     } else {
         // Pods of the previous version count as available too.
-        let old = count("replicas") - count("updatedReplicas");
-        (replicas, count("updatedReplicas"), count("availableReplicas") - old.max(0))
+        let outgoing = count("replicas") - count("updatedReplicas") - left_as_they_are;
+        (count("updatedReplicas"), count("availableReplicas") - outgoing.max(0))
     };
-    let ready = updated.min(available).max(0);
+    let ready = (updated + left_as_they_are).min(available).max(0);
     if ready >= wanted {
         Readiness::Ready
     } else {
@@ -204,6 +212,24 @@ mod tests {
         };
         assert_eq!(rollout(&deployment(2)), Readiness::Pending("0 of 1 pods are ready".into()));
         assert_eq!(rollout(&deployment(1)), Readiness::Ready);
+    }
+
+    #[test]
+    fn a_rollout_does_not_wait_for_pods_that_its_strategy_leaves() {
+        let is_ready = |kind: &str, strategy: &Json, updated: i64, available: i64| {
+            let status = json!({"replicas": 3, "updatedReplicas": updated, "availableReplicas": available,
+                "desiredNumberScheduled": 3, "updatedNumberScheduled": updated, "numberAvailable": available});
+            let spec = json!({"replicas": 3, "updateStrategy": strategy});
+            rollout(&json!({"kind": kind, "spec": spec, "status": status})) == Readiness::Ready
+        };
+        let partition = json!({"rollingUpdate": {"partition": 2}});
+        assert!(is_ready("StatefulSet", &partition, 1, 3));
+        assert!(!is_ready("StatefulSet", &partition, 0, 3));
+        assert!(!is_ready("StatefulSet", &partition, 1, 2));
+        for kind in ["StatefulSet", "DaemonSet"] {
+            assert!(is_ready(kind, &json!({"type": "OnDelete"}), 0, 3));
+            assert!(!is_ready(kind, &json!({"type": "OnDelete"}), 0, 2));
+        }
     }
 
     #[test]

@@ -56,7 +56,11 @@ impl From<kube::Error> for ApiError {
     fn from(error: kube::Error) -> Self {
         // kube's own messages quote the plugin's standard output, which is where the token is.
         match error {
-            kube::Error::Api(status) => Self::Refused(status),
+            kube::Error::Api(mut status) => {
+                status.message =
+                    status.message.lines().map(readable).collect::<Vec<_>>().join("\n");
+                Self::Refused(status)
+            }
             kube::Error::Auth(AuthError::AuthExecRun { cmd, out }) => {
                 let said = String::from_utf8_lossy(&out.stderr);
                 Self::Credentials(format!("`{cmd}` failed ({}): {}", out.status, said.trim()))
@@ -70,6 +74,21 @@ impl From<kube::Error> for ApiError {
             _ => Self::Unreachable(error_chain(&error)),
         }
     }
+}
+
+/// The server dumps a value of the wrong type in Go's syntax. Its type says enough.
+fn readable(line: &str) -> String {
+    let Some((expectation, dump)) = line.split_once(", got &") else { return line.to_owned() };
+    let value = dump.split_once('{').map_or(dump, |(_, value)| value);
+    let value = value.strip_prefix("Value:").unwrap_or(value).trim_end_matches('}');
+    let found = match value {
+        "true" | "false" => "a bool",
+        _ if value.parse::<f64>().is_ok() => "a number",
+        _ if value.starts_with("map[") => "a map",
+        _ if value.starts_with('[') => "a list",
+        _ => "a string",
+    };
+    format!("{expectation}, got {found}")
 }
 
 impl From<ApiError> for Diagnostic {

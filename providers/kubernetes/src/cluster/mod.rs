@@ -191,6 +191,12 @@ impl Cluster {
         Ok(self.api.endpoint(api_version, kind).await?.is_some())
     }
 
+    /// False for a kind that is not served.
+    pub(crate) async fn is_cluster_scoped(&self, object: &ObjectRef) -> Result<bool, ApiError> {
+        let endpoint = self.api.any_endpoint(&object.api_version, &object.kind).await?;
+        Ok(endpoint.is_some_and(|endpoint| !endpoint.namespaced))
+    }
+
     /// Fails with 409 if the object has changed since `body` was read.
     pub async fn replace(
         &self,

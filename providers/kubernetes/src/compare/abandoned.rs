@@ -3,7 +3,9 @@
 use hullform_model::provider::Author;
 use hullform_model::{Json, Path};
 
-use super::place::{Merge, Place};
+use super::merge::Merge;
+use super::place::Place;
+use crate::ObjectRef;
 use crate::field::{items, remove_at};
 
 /// A field that was declared, is not any more, and is in the cluster.
@@ -19,6 +21,22 @@ pub fn abandoned(before: &Json, after: &Json, live: &Json) -> Vec<Abandoned> {
     visit(&Place::root(live), [before, after, live], &mut found);
     found.retain(|field| field.path != "metadata.namespace" && !field.path.starts_with("status."));
     found
+}
+
+/// The field of `live` that `declared` rules out: the settings of a rolling update, under another
+/// strategy. They are a default, so they stay although nobody declared them.
+pub(crate) fn displaced(declared: &Json, live: &Json) -> Option<Abandoned> {
+    const ROLLING: &str = "rollingUpdate";
+    let name = match ObjectRef::of(declared)?.group_kind().as_str() {
+        "apps/Deployment" => "strategy",
+        "apps/StatefulSet" => "updateStrategy",
+        _ => return None,
+    };
+    let strategy = &declared["spec"][name];
+    let is_displaced = matches!(strategy["type"].as_str(), Some("Recreate" | "OnDelete"))
+        && !live["spec"][name][ROLLING].is_null();
+    let place = is_displaced.then(|| Place::root(live).field("spec").field(name).field(ROLLING))?;
+    Some(Abandoned { holders: place.holders(), path: place.path, live_at: place.live_at })
 }
 
 pub fn remove(live: &mut Json, mut fields: Vec<Abandoned>) {
@@ -41,7 +59,13 @@ fn visit(place: &Place<'_>, [before, after, live]: [&Json; 3], found: &mut Vec<A
             for (index, (item, (kept, at))) in before.iter().zip(pairs).enumerate() {
                 let Some(at) = at else { continue };
                 let place = place.item(&merge, (index, item), Some((at, &live[at])));
-                visit(&place, [item, kept.map_or(&Json::Null, |k| &after[k]), &live[at]], found);
+                match kept {
+                    // Without a part of its key, it would become another item.
+                    Some(kept) => {
+                        visit(&place, [&merge.without_key(item), &after[kept], &live[at]], found)
+                    }
+                    None => visit(&place, [item, &Json::Null, &live[at]], found),
+                }
             }
         }
         _ if after.is_null() => found.push(Abandoned {

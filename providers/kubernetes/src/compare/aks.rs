@@ -25,6 +25,9 @@ pub(super) fn without_additions(place: &Place<'_>, declared: &Json, live: &Json)
             items(&declared[EXPRESSIONS]).contains(expression)
                 || !(is_enforced || is_addition(expression))
         });
+        if expressions.is_empty() && declared[EXPRESSIONS].is_null() {
+            own[EXPRESSIONS] = Json::Null;
+        }
     }
     own
 }

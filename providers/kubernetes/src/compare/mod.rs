@@ -1,10 +1,13 @@
 //! Comparing the fields that were declared with a live object, so that only edits differ.
 
 mod abandoned;
+mod addition;
 mod aks;
+mod merge;
 mod place;
 mod quantity;
 mod secret;
+mod servers;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +16,16 @@ use std::collections::BTreeSet;
 use hullform_model::provider::Author;
 use hullform_model::{Json, Path};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, json};
 
+pub(crate) use self::abandoned::displaced;
 pub use self::abandoned::{Abandoned, abandoned, remove};
 pub use self::aks::keep_additions;
-use self::place::{Merge, Place};
+use self::merge::Merge;
+use self::place::Place;
 pub use self::secret::{is_sealed, seal, with_string_data_encoded};
+use self::servers::servers_fields;
+pub(crate) use self::servers::without_servers_fields;
 use crate::ObjectRef;
 use crate::field::{insert_at, remove_at, set_at};
 use crate::text::digest;
@@ -29,6 +36,7 @@ pub struct Difference {
     pub path: String,
     pub declared_at: Path,
     live_at: Path,
+    /// Null if the field was added, inside a value that the server treats as one.
     pub declared: Json,
     /// Null if the field is gone.
     pub live: Json,
@@ -64,6 +72,10 @@ impl Difference {
         digest(&json!([self.path, self.live]))[..16].to_owned()
     }
 
+    fn is_addition(&self) -> bool {
+        self.declared.is_null()
+    }
+
     pub fn is_held_by(&self, manager: &str) -> bool {
         self.holders.iter().any(|holder| holder.name == manager)
     }
@@ -96,7 +108,10 @@ pub fn differences(declared: &Json, live: &Json, baseline: Option<&Baseline>) ->
     let mut found = all_differences(declared, live);
     found.retain(|found| {
         let is_omitted = trusts_blanks && found.live.is_null() && is_blank(&found.declared);
-        !is_omitted && baseline.is_none_or(|baseline| !baseline.0.contains(&found.key()))
+        let is_default =
+            found.is_addition() && !addition::is_edit(found, declared, baseline.is_some());
+        let is_accepted = baseline.is_some_and(|baseline| baseline.0.contains(&found.key()));
+        !(is_omitted || is_default || is_accepted)
     });
     found
 }
@@ -117,11 +132,18 @@ pub fn project(declared: &Json, live: &Json, baseline: Option<&Baseline>) -> Jso
 /// Puts the declared values back into `live`, and leaves all else as it is.
 pub fn restore(live: &mut Json, differences: Vec<Difference>) {
     let (gone, edited): (Vec<_>, Vec<_>) = differences.into_iter().partition(|d| d.live.is_null());
-    edited.into_iter().for_each(|found| set_at(live, &found.live_at, found.declared));
+    for found in edited {
+        match found.declared {
+            Json::Null => remove_at(live, &found.live_at),
+            declared => set_at(live, &found.live_at, declared),
+        }
+    }
     // The deepest first, since inserting an item moves those after it.
     let mut gone = gone;
     gone.sort_by_key(|found| std::cmp::Reverse(found.live_at.0.len()));
     gone.into_iter().for_each(|found| insert_at(live, &found.live_at, found.declared));
+    let ruled_out = displaced(live, live);
+    remove(live, Vec::from_iter(ruled_out));
 }
 
 fn all_differences(declared: &Json, live: &Json) -> Vec<Difference> {
@@ -137,10 +159,12 @@ fn all_differences(declared: &Json, live: &Json) -> Vec<Difference> {
             _ => walk.compare(&root.field(name), field, &live[name]),
         }
     }
-    // The server drops the namespace of an object that has none, and sets the time itself.
-    let is_servers =
-        |path: &str| matches!(path, "metadata.namespace" | "metadata.creationTimestamp");
-    walk.found.retain(|found| !is_servers(&found.path));
+    // The server drops the namespace of an object that has none.
+    let servers = servers_fields(declared);
+    walk.found.retain(|found| {
+        let is_servers = servers.iter().any(|field| found.declared_at.0.starts_with(&field.0));
+        !is_servers && found.path != "metadata.namespace"
+    });
     walk.found
 }
 
@@ -166,21 +190,32 @@ impl Walk {
         match (declared, live) {
             (Json::Null, _) => {}
             _ if declared == live => {}
-            (Json::Object(_), Json::Object(_)) if place.path.ends_with(".namespaceSelector") => {
-                self.selector(place, declared, live)
+            (Json::Object(fields), Json::Object(_))
+                if place.path.ends_with(".namespaceSelector") =>
+            {
+                self.selector(place, fields, live)
             }
             (Json::Object(_), Json::Null) if !place.is_shared_map() => {
                 self.report(place, declared, live)
             }
-            (Json::Object(fields), Json::Object(_) | Json::Null) => {
-                for (name, field) in fields.iter().filter(|(name, field)| **field != live[name]) {
-                    self.compare(&place.field(name), field, &live[name]);
-                }
-            }
+            (Json::Object(fields), Json::Object(_) | Json::Null) => self.map(place, fields, live),
             (Json::Array(items), Json::Null) if items.is_empty() => {}
             (Json::Array(declared), Json::Array(live)) => self.list(place, declared, live),
             _ if self.means_the_same(place, declared, live) => {}
             _ => self.report(place, declared, live),
+        }
+    }
+
+    /// Keys that others add to a map are theirs, unless it is one value.
+    fn map(&mut self, place: &Place<'_>, declared: &Map<String, Json>, live: &Json) {
+        for (name, field) in declared.iter().filter(|(name, field)| **field != live[name]) {
+            self.compare(&place.field(name), field, &live[name]);
+        }
+        let fields = live.as_object().filter(|_| place.is_one_value()).into_iter().flatten();
+        for (name, added) in
+            fields.filter(|(name, it)| !declared.contains_key(*name) && !it.is_null())
+        {
+            self.report(&place.field(name), &Json::Null, added);
         }
     }
 
@@ -190,9 +225,12 @@ impl Walk {
         if merge == Merge::Atomic && declared.len() != live.len() {
             return self.report(place, &declared.into(), &live.into());
         }
-        for (index, (item, at)) in declared.iter().zip(merge.pair(declared, live)).enumerate() {
+        let by_key = merge.pair(declared, live);
+        let pairs = merge.with_renumbered(by_key.clone(), [declared, live]);
+        for (index, (item, at)) in declared.iter().zip(pairs).enumerate() {
             let place = place.item(&merge, (index, item), at.map(|at| (at, &live[at])));
             match at {
+                Some(at) if by_key[index].is_none() => self.report(&place, item, &live[at]),
                 Some(at) => self.compare(&place, item, &live[at]),
                 None => self.report(&place, item, &Json::Null),
             }
@@ -200,14 +238,13 @@ impl Walk {
     }
 
     /// A selector is one value, except for what AKS adds to a webhook's.
-    fn selector(&mut self, place: &Place<'_>, declared: &Json, live: &Json) {
-        let (before, own) = (self.found.len(), aks::without_additions(place, declared, live));
-        for (name, field) in declared.as_object().into_iter().flatten() {
-            self.compare(&place.field(name), field, &own[name]);
-        }
-        if self.found.len() > before {
+    fn selector(&mut self, place: &Place<'_>, fields: &Map<String, Json>, live: &Json) {
+        let (before, declared) = (self.found.len(), Json::Object(fields.clone()));
+        let own = aks::without_additions(place, &declared, live);
+        self.map(place, fields, &own);
+        if !self.found[before..].iter().all(Difference::is_addition) {
             self.found.truncate(before);
-            self.report(place, declared, &own);
+            self.report(place, &declared, &own);
         }
     }
 

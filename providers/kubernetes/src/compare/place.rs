@@ -6,6 +6,7 @@ use hullform_model::provider::Author;
 use hullform_model::{Json, Path};
 use serde_json::Map;
 
+use super::merge::Merge;
 use super::quantity::holds_quantities;
 use crate::field::{items, path_to_field};
 
@@ -21,15 +22,6 @@ pub(super) struct Place<'a> {
     pub(super) holds_quantities: bool,
     /// The entries of `managedFields` that reach here, each with its fields from here on.
     owned: Vec<(&'a Json, &'a Json)>,
-}
-
-/// How the server merges a list.
-#[derive(PartialEq)]
-pub(super) enum Merge {
-    /// By these fields of its items.
-    Keyed(Vec<String>),
-    Set,
-    Atomic,
 }
 
 impl<'a> Place<'a> {
@@ -116,6 +108,13 @@ impl<'a> Place<'a> {
         self.is_text || self.declared_at.0.len() <= 1 || self.path.ends_with(".metadata")
     }
 
+    /// Whether the map here is held as one value, or is inside one. An empty map whose keys would
+    /// each have a holder looks the same, so those that everybody adds to are ruled out.
+    pub(super) fn is_one_value(&self) -> bool {
+        let is_open = self.declared_at.0.len() <= 1 || self.path.starts_with("metadata.");
+        !is_open && !self.owned.is_empty() && self.members().next().is_none()
+    }
+
     pub(super) fn merge(&self) -> Merge {
         match self.members().find_map(|member| key_in(member)) {
             Some(key) => Merge::Keyed(key.into_iter().map(|(name, _)| name).collect()),
@@ -127,36 +126,4 @@ impl<'a> Place<'a> {
 
 fn key_in(member: &str) -> Option<Map<String, Json>> {
     serde_json::from_str(member.strip_prefix("k:")?).ok()
-}
-
-impl Merge {
-    /// For each declared item, its position among `others`.
-    pub(super) fn pair(&self, declared: &[Json], others: &[Json]) -> Vec<Option<usize>> {
-        let mut taken = vec![false; others.len()];
-        let find = |(index, item): (usize, &Json)| {
-            let is_it = |at: &usize| match self {
-                // A key that is left out has a default, as a port's protocol has.
-                Self::Keyed(key) => key.iter().all(|name| {
-                    let (a, b) = (&item[name], &others[*at][name]);
-                    a == b || a.is_null() || b.is_null()
-                }),
-                Self::Set => *item == others[*at],
-                Self::Atomic => *at == index,
-            };
-            let at = (0..others.len()).filter(|at| !taken[*at]).find(is_it)?;
-            taken[at] = true;
-            Some(at)
-        };
-        declared.iter().enumerate().map(find).collect()
-    }
-
-    fn label(&self, index: usize, item: &Json) -> String {
-        let Self::Keyed(key) = self else { return index.to_string() };
-        let part = |name: &String| match &item[name] {
-            Json::Null => None,
-            Json::String(text) => Some(format!("{name}={text}")),
-            other => Some(format!("{name}={other}")),
-        };
-        key.iter().filter_map(part).collect::<Vec<_>>().join(",")
-    }
 }

@@ -122,3 +122,56 @@ fn abandoning_a_map_of_labels_leaves_other_peoples_in_it() {
     remove(&mut live, fields);
     assert_eq!(live, json!({"metadata": {"labels": {"theirs": "1"}}, "spec": {"a": 1}}));
 }
+
+#[test]
+fn an_addition_inside_one_value_is_an_edit_and_a_default_is_not() {
+    let declared = json!({"spec": {"selector": {"a": "1"}, "ports": [{"port": 1}]}});
+    let live = |selector: Json, port: Json| {
+        let fields = json!({"helm": {"f:spec": {"f:selector": {}, "f:ports": {}}}});
+        held(json!({"spec": {"selector": selector, "ports": [port]}}), fields)
+    };
+    let written = live(json!({"a": "1"}), json!({"port": 1, "protocol": "TCP"}));
+    let mut edited =
+        live(json!({"a": "1", "b": "2"}), json!({"port": 1, "protocol": "TCP", "end": 2}));
+    let baseline = Baseline::of(&declared, &written);
+    assert!(paths(&declared, &written, Some(&baseline)).is_empty());
+    assert_eq!(paths(&declared, &edited, None), ["spec.selector.b"]);
+    let found = differences(&declared, &edited, Some(&baseline));
+    restore(&mut edited, found);
+    assert_eq!(edited, written);
+}
+
+#[test]
+fn a_controller_may_fill_in_a_value_of_a_custom_resource() {
+    let object = |rule: Json| json!({"apiVersion": "a.b/v1", "kind": "A", "metadata": {"name": "a"}, "spec": {"rules": [rule]}});
+    let added_by = |manager: &str| {
+        let live =
+            held(object(json!({"a": 1, "b": 2})), json!({manager: {"f:spec": {"f:rules": {}}}}));
+        paths(&object(json!({"a": 1})), &live, Some(&Baseline::default()))
+    };
+    assert!(added_by("operator").is_empty());
+    assert_eq!(added_by("kubectl-edit"), ["spec.rules[0].b"]);
+}
+
+#[test]
+fn a_port_keeps_its_protocol_whatever_is_declared_around_it() {
+    let (tcp, udp) =
+        (json!({"port": 53, "protocol": "TCP"}), json!({"port": 53, "protocol": "UDP"}));
+    let fields = json!({"m": {"f:ports": {format!("k:{tcp}"): {}, format!("k:{udp}"): {}}}});
+    let (after, live) =
+        (json!({"ports": [{"port": 53}, udp]}), held(json!({"ports": [udp, tcp]}), fields));
+    unchanged(after.clone(), live.clone());
+    for before in [json!({"ports": [udp]}), json!({"ports": [tcp, udp]})] {
+        assert!(abandoned(&before, &after, &live).is_empty());
+    }
+}
+
+#[test]
+fn restoring_a_strategy_removes_the_defaults_of_the_other() {
+    let app = |strategy: Json| json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": {"strategy": strategy}});
+    let declared = app(json!({"type": "Recreate"}));
+    let mut live = app(json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1}}));
+    let found = differences(&declared, &live, None);
+    restore(&mut live, found);
+    assert_eq!(live, declared);
+}

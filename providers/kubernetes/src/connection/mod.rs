@@ -181,6 +181,11 @@ impl Connector {
         }
     }
 
+    /// Whether this plan makes the cluster, or makes it anew.
+    pub(crate) fn is_cluster_new(&self) -> bool {
+        self.settings.as_ref().is_some_and(|settings| settings.is_cluster_new())
+    }
+
     async fn configured(&self) -> Result<Option<Arc<Cluster>>, Diagnostic> {
         let settings = self.settings()?;
         if !settings.is_known() {

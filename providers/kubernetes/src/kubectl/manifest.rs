@@ -33,6 +33,7 @@ impl ResourceType for YamlManifest {
     fn block(&self) -> Block {
         let flag = || Attribute::optional(Type::Bool);
         let paths = || Attribute::optional(Type::list(Type::String));
+        let parsed = Attribute { restates_arguments: true, ..Attribute::computed(Type::Dynamic) };
         let computed =
             |block: Block, name| block.attribute(name, Attribute::computed(Type::String));
         ["id", "uid", "live_uid", "api_version", "kind", "name", "namespace"]
@@ -40,7 +41,7 @@ impl ResourceType for YamlManifest {
             .fold(Block::new(), computed)
             // The schema does not call it sensitive, or there would be no telling if the user does.
             .attribute(BODY, Attribute::required(Type::String))
-            .attribute("manifest", Attribute::computed(Type::Dynamic))
+            .attribute("manifest", parsed)
             .attribute("override_namespace", Attribute::optional(Type::String))
             .attribute("sensitive_fields", paths())
             .attribute("ignore_fields", paths())

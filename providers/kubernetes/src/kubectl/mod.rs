@@ -24,7 +24,12 @@ impl Kubectl {
     pub fn new(host: Host, clusters: Arc<dyn ManagedClusters>, platforms: Platforms) -> Self {
         let manifest: Arc<dyn ResourceType> = Arc::new(manifest::YamlManifest);
         let schema = ProviderSchema {
-            config: connection_block().attribute(LOAD_FILE, Attribute::optional(Type::Bool)),
+            config: connection_block()
+                .attribute(LOAD_FILE, Attribute::optional(Type::Bool))
+                .needless(
+                    "apply_retry_count",
+                    "A write that may yet succeed is retried until its timeout",
+                ),
             data_sources: sources::schemas(),
             ..ProviderSchema::default()
         };

@@ -40,10 +40,11 @@ impl Lifecycle<'_> {
         if !manifest.get("apiVersion").as_str().map(group_of).is_some_and(is_custom_group) {
             return Ok(());
         }
-        if self.ty.handling(&planned.value).validates {
+        let handling = self.ty.handling(&planned.value);
+        if handling.validates {
             let cluster = self.connector.for_plan().await.ok();
             let venue = Venue { subject: self.connector.subject()?, cluster };
-            let source = Source::Arguments(self.ty.clone());
+            let source = Source::Arguments { ty: self.ty.clone(), manager: handling.manager };
             planned.facts.add(PlannedObject {
                 venue,
                 manifest,

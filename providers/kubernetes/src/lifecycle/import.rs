@@ -18,7 +18,7 @@ impl Lifecycle<'_> {
         let object = ObjectRef::of(&live).unwrap_or(asked);
         let value = self.ty.with_manifest(block(&**self.ty).empty(), &bare(&object));
         let value = self.ty.with_live(value, &live);
-        let memo = Memo { imported: Some(live), ..Memo::default() };
+        let memo = Memo { imported: Some(live.clone()), ..Memo::about(&live) };
         Ok(self.record(cluster.target().clone(), &object, value, memo))
     }
 

@@ -47,6 +47,8 @@ struct Memo {
     /// The whole object, between its import and the fitting of that. It is never stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     imported: Option<Json>,
+    /// The server keeps it in no namespace, whatever its manifest says.
+    is_cluster_scoped: bool,
     /// It was written and has never been ready.
     unready: bool,
     /// Completes "replaced because …" for an object that is partly deleted.
@@ -56,6 +58,10 @@ struct Memo {
 impl Memo {
     fn of(object: &Object) -> Self {
         Self::deserialize(&object.private).unwrap_or_default()
+    }
+
+    fn about(live: &Json) -> Self {
+        Self { is_cluster_scoped: live["metadata"]["namespace"].is_null(), ..Self::default() }
     }
 }
 
@@ -165,7 +171,7 @@ impl Lifecycle<'_> {
         Object {
             value: self.ty.marked(value),
             private: json!(memo),
-            identity: Some(object.identity(&target.host)),
+            identity: Some(object.scoped(memo.is_cluster_scoped).identity(&target.host)),
             target: Some(target),
             findings: Findings { drift: departure.collect(), not_drift, ..Findings::default() },
         }

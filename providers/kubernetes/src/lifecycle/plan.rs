@@ -45,13 +45,12 @@ impl Lifecycle<'_> {
         }
 
         let kept = request.prior.filter(|_| planned.replace.is_empty());
-        let is_named = !manifest.get("metadata").get("namespace").is_unknown();
-        let object = ObjectRef::of(&manifest.to_json()).filter(|_| is_named);
         planned.identity = match kept {
             Some(prior) => prior.identity.clone(),
-            None => object.zip(self.connector.host()).map(|(object, host)| object.identity(&host)),
+            None => self.new_identity(&manifest, request.reviewed.is_none()).await,
         };
         if !planned.replace.is_empty() {
+            planned.loss = request.prior.and_then(|prior| self.loss(prior));
             // The engine plans the new object apart, and takes its facts from there.
             let warning = self.platforms.rules_for(&manifest).and_then(|r| r.replacement_warning());
             planned.notes.extend(warning.map(|text| Note::new(NoteKind::Warning, text)));
@@ -64,6 +63,30 @@ impl Lifecycle<'_> {
             self.add_facts(&mut planned, fate).await?;
         }
         Ok(planned)
+    }
+
+    async fn new_identity(&self, manifest: &Value, may_ask: bool) -> Option<String> {
+        let mut object = ObjectRef::of(&manifest.to_json())?;
+        let is_unplaced = manifest.get("metadata").get("namespace").is_unknown();
+        let mut is_cluster_scoped = object.is_known_as_cluster_scoped();
+        if may_ask
+            && object.is_custom()
+            && (is_unplaced || object.namespace.is_some())
+            && let Ok(cluster) = self.connector.for_plan().await
+        {
+            is_cluster_scoped = cluster.is_cluster_scoped(&object).await.unwrap_or_default();
+        }
+        object = object.scoped(is_cluster_scoped);
+        let host = self.connector.host().filter(|_| is_cluster_scoped || !is_unplaced)?;
+        Some(object.identity(&host))
+    }
+
+    /// What replacing `prior` destroys. If its cluster goes, the consent to that covers it.
+    fn loss(&self, prior: &Object) -> Option<String> {
+        let holds_data = self.stored_ref(prior).ok()?.group_kind() == "/PersistentVolumeClaim";
+        let is_deleted = self.ty.handling(&prior.value).deletion != Deletion::Never;
+        (holds_data && is_deleted && !self.connector.is_cluster_new())
+            .then(|| "the data on its volume".to_owned())
     }
 
     fn link(&self, planned: &mut Planned, manifest: &Value) -> Result<(), Diagnostic> {
@@ -90,6 +113,10 @@ impl Lifecycle<'_> {
         let (before, after) = (self.ty.manifest(&prior.value), self.ty.manifest(value));
         // With nothing known of it, it is taken for the same object. Apply refuses any other.
         let mut fields = if after.is_unknown() { Vec::new() } else { renamings(&before, &after) };
+        if Memo::of(prior).is_cluster_scoped || self.stored_ref(prior)?.is_known_as_cluster_scoped()
+        {
+            fields.retain(|field| *field != field_path("metadata.namespace"));
+        }
         let (name, prefix) = (field_path("metadata.name"), field_path("metadata.generateName"));
         let written = self.ty.manifest(config);
         if written.at(&name).is_null()
@@ -167,8 +194,10 @@ impl Lifecycle<'_> {
                     if is_theirs
                         && !submission.manifest.at(&field_path("metadata.namespace")).is_unknown()
                     {
+                        let object = found.as_ref().and_then(ObjectRef::of);
+                        let object = object.as_ref().unwrap_or(&submission.object);
                         planned.facts.add(NameInUse {
-                            identity: submission.object.identity(&cluster.target().host),
+                            identity: object.identity(&cluster.target().host),
                             refusal: self.name_in_use(submission, request.address),
                         });
                     }
@@ -193,8 +222,6 @@ impl Lifecycle<'_> {
                 trial.immutable.into_iter().map(|field| self.replacement(field)).collect();
             self.refuse_if_never_deleted(prior, &planned.replace)?;
             if !planned.replace.is_empty() {
-                let holds_data = object.group_kind() == "/PersistentVolumeClaim";
-                planned.loss = holds_data.then(|| "the data on its volume".to_owned());
                 // What was found is about an update, and there will be none.
                 return Ok(None);
             }
@@ -209,7 +236,9 @@ fn renamings(before: &Value, after: &Value) -> Vec<Path> {
     fn meaning<'a>(field: &str, value: &'a Value) -> Option<&'a str> {
         match field {
             "apiVersion" => value.as_str().map(group_of),
-            "metadata.namespace" if value.is_null() => Some("default"),
+            "metadata.namespace" if value.is_null() || value.as_str() == Some("") => {
+                Some("default")
+            }
             _ => value.as_str(),
         }
     }
@@ -241,6 +270,7 @@ mod tests {
     fn a_new_version_or_spelling_is_the_same_object() {
         assert!(!renamed("apiVersion", "a.b/v2".into()));
         assert!(!renamed("metadata.namespace", "default".into()));
+        assert!(!renamed("metadata.namespace", "".into()));
         assert!(renamed("apiVersion", "c.d/v1".into()));
         assert!(renamed("metadata.namespace", "other".into()));
         assert!(renamed("metadata.name", Value::unknown(Type::String)));

@@ -6,7 +6,7 @@ use hullform_model::{Diagnostic, Json, Value};
 use super::submission::ceded_fields;
 use super::{Lifecycle, Memo, is_terminating};
 use crate::compare::{Baseline, project};
-use crate::field::{json_at, set_at};
+use crate::field::{json_at, remove_at, set_at};
 use crate::readiness::Readiness;
 use crate::text::digest;
 
@@ -21,6 +21,7 @@ impl Lifecycle<'_> {
             memo.departing = Some(format!("it was deleted, leaving {}", remains.join(", ")));
             return Ok((!remains.is_empty()).then(|| self.record(target, &object, value, memo)));
         };
+        memo.is_cluster_scoped = Memo::about(&live).is_cluster_scoped;
         memo.departing = is_terminating(&live).then(|| "it is being deleted".to_owned());
         memo.unready &= self.readiness(&value, &object, &live) != Readiness::Ready
             || self.missing_companion(&cluster, &value).await?.is_some();
@@ -37,11 +38,18 @@ impl Lifecycle<'_> {
     /// `value` with the live value of each declared field that really differs.
     pub(super) fn as_seen(&self, value: Value, live: &Json, baseline: Option<&Baseline>) -> Value {
         let manifest = self.ty.manifest(&value);
-        let ceded = ceded_fields(&self.ty.handling(&value), &manifest);
+        let handling = self.ty.handling(&value);
+        let ceded = ceded_fields(&handling, &manifest);
         let declared = manifest.to_json();
         let mut watched = declared.clone();
         ceded.iter().for_each(|field| set_at(&mut watched, field, Json::Null));
         let mut seen = project(&watched, live, baseline);
+        // A ceded field need not be declared: it may be one that others add to a selector.
+        for field in ceded_fields(&handling, &Value::from_json(&seen)) {
+            if !ceded.contains(&field) {
+                remove_at(&mut seen, &field);
+            }
+        }
         if seen == watched {
             return self.ty.refreshed(value, live);
         }

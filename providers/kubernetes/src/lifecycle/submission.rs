@@ -106,15 +106,24 @@ impl Submission {
         let mut found =
             compare::abandoned(&as_sent(self.earlier.clone()), &as_sent(declared), live);
         found.retain(|field| !field.holders.is_empty());
+        found.extend(self.displaced(live));
         found
+    }
+
+    /// A field that its rollout strategy rules out, unless it declares that too.
+    fn displaced(&self, live: &Json) -> Option<Abandoned> {
+        let declared = self.manifest.to_json();
+        compare::displaced(&declared, live)
+            .filter(|_| compare::displaced(&declared, &declared).is_none())
     }
 
     /// Whether `live` has leftovers that we will remove, and that an apply alone may not.
     pub(super) fn has_shared_leftovers(&self, live: &Json) -> bool {
-        self.leftovers(live).iter().any(|field| {
-            self.rivals(&field.holders).is_empty()
-                && field.holders.iter().any(|holder| holder.name != self.handling.manager)
-        })
+        let is_removable = |field: &Abandoned| self.rivals(&field.holders).is_empty();
+        let is_shared = |field: &&Abandoned| {
+            field.holders.iter().any(|holder| holder.name != self.handling.manager)
+        };
+        self.leftovers(live).iter().filter(is_shared).chain(&self.displaced(live)).any(is_removable)
     }
 
     fn remove_leftovers(&self, live: &mut Json) {
@@ -130,6 +139,7 @@ impl Submission {
         }
         let (object, manager) = (&self.object, self.handling.manager.as_str());
         let live = cluster.get(object).await?;
+        let mut was_edited = false;
         let written = match self.apply(cluster, live.as_ref(), false).await {
             // A leftover may rule out what takes its place, as one kind of probe does another.
             Err(error)
@@ -142,6 +152,7 @@ impl Submission {
                     compare::restore(live, changes);
                 };
                 let live = cluster.edit(object, manager, swap).await?;
+                was_edited = true;
                 self.apply(cluster, live.as_ref(), false).await
             }
             reply => reply,
@@ -151,9 +162,12 @@ impl Submission {
             if let Json::Array(entries) = &mut live["metadata"]["managedFields"] {
                 let former = self.earlier_manager.as_deref();
                 entries.retain(|entry| entry["manager"].as_str().is_none_or(|m| Some(m) != former));
+                // To the server our edit is another manager's, whose fields no apply would remove.
+                let is_edit = |it: &Json| it["manager"] == manager && it["operation"] == "Update";
+                entries.retain(|entry| !(was_edited && is_edit(entry)));
             }
         };
-        if self.earlier_manager.is_none() && self.leftovers(&written).is_empty() {
+        if !was_edited && self.earlier_manager.is_none() && self.leftovers(&written).is_empty() {
             return Ok(written);
         }
         Ok(cluster.edit(object, manager, tidy).await?.unwrap_or(written))
@@ -231,7 +245,7 @@ fn respelt(body: &Json, live: &Json) -> Json {
 }
 
 fn as_sent(manifest: Json) -> Json {
-    with_string_data_encoded(without_nulls(manifest))
+    with_string_data_encoded(compare::without_servers_fields(without_nulls(manifest)))
 }
 
 /// A null argument is an unwritten one, whereas the server reads null as "remove".

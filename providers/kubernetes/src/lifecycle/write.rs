@@ -42,7 +42,7 @@ impl Lifecycle<'_> {
         let baseline = Some(Baseline::of(&submission.manifest.to_json(), &live));
 
         let outcome = self.await_ready(step, value, &mut live).await;
-        let memo = Memo { baseline, unready: outcome.is_err(), ..Memo::default() };
+        let memo = Memo { baseline, unready: outcome.is_err(), ..Memo::about(&live) };
         let target = cluster.target_after(prior.and_then(|prior| prior.target.as_ref()));
         let written = self.record(target, object, self.ty.with_live(value.clone(), &live), memo);
         Ok(match outcome {

@@ -11,6 +11,8 @@ use crate::ObjectRef;
 use crate::readiness::Readiness;
 use crate::text::is_dns_label;
 
+const VERSIONED: &str = "_v1";
+
 /// What one kind has besides its metadata. Its methods are those of [`ResourceType`].
 pub(super) trait Body: Send + Sync {
     fn kind(&self) -> &'static str;
@@ -58,7 +60,7 @@ pub(super) trait Body: Send + Sync {
 
 /// `kubernetes_{noun}`, under both of its names.
 pub(super) fn types(noun: &str, body: &'static dyn Body) -> [Arc<dyn ResourceType>; 2] {
-    ["", "_v1"]
+    ["", VERSIONED]
         .map(|suffix| Arc::new(Core { name: format!("kubernetes_{noun}{suffix}"), body }) as _)
 }
 
@@ -101,6 +103,10 @@ impl Core {
 impl ResourceType for Core {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn alias_of(&self) -> Option<&str> {
+        self.name.strip_suffix(VERSIONED)
     }
 
     fn block(&self) -> Block {

@@ -2,10 +2,9 @@
 
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, PathStep, Type, Value};
-use serde_json::json;
 
-use super::{Handling, ResourceType, wait};
-use crate::compare::project;
+use super::text_maps::{spelt_as, with_text_converted};
+use super::{Handling, ResourceType, outline, wait};
 use crate::readiness::Readiness;
 use crate::{ObjectRef, field_path};
 
@@ -31,7 +30,7 @@ impl ResourceType for Manifest {
     }
 
     fn manifest(&self, value: &Value) -> Value {
-        value.get("manifest").clone()
+        with_text_converted(value.get("manifest"))
     }
 
     fn argument(&self, field: &Path) -> Option<Path> {
@@ -40,18 +39,19 @@ impl ResourceType for Manifest {
 
     fn with_manifest(&self, value: Value, manifest: &Json) -> Value {
         let secrets = secret_places(value.get("manifest"));
-        value.with("manifest", Value::from_json(manifest).with_sensitive_paths(&secrets))
+        let mut seen = manifest.clone();
+        spelt_as(value.get("manifest"), &self.manifest(&value).to_json(), &mut seen);
+        value.with("manifest", Value::from_json(&seen).with_sensitive_paths(&secrets))
     }
 
-    /// `object` leaves out what controllers keep rewriting: the status, and most metadata.
     fn with_live(&self, value: Value, live: &Json) -> Value {
-        let declared = json!({"metadata": value.get("manifest").get("metadata").to_json()});
-        let metadata = Value::from_json(&project(&declared, live, None)["metadata"])
-            .with("uid", Value::from_json(&live["metadata"]["uid"]));
-        let fields = live.as_object().into_iter().flatten().filter(|(name, _)| *name != "status");
-        let object =
-            Value::object(fields.map(|(name, field)| (name.clone(), Value::from_json(field))));
-        value.with("object", object.with("metadata", metadata))
+        let object = outline::found(&self.manifest(&value), value.get("object"), live);
+        value.with("object", object)
+    }
+
+    fn unsettled(&self, value: Value) -> Value {
+        let object = outline::planned(value.get("manifest"), value.get("object"));
+        value.with("object", object)
     }
 
     /// Fields that were not declared are other managers' to change, and no drift.
@@ -156,6 +156,8 @@ pub(crate) fn secret_places(manifest: &Value) -> Vec<Path> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

@@ -6,8 +6,10 @@ mod handling;
 mod manifest;
 pub(crate) mod metadata;
 mod namespace;
+mod outline;
 mod secret;
 mod service_account;
+mod text_maps;
 mod wait;
 
 use std::sync::Arc;
@@ -28,6 +30,11 @@ use crate::readiness::Readiness;
 /// Translates between a resource's attributes and a Kubernetes object. It does no I/O.
 pub trait ResourceType: Send + Sync {
     fn name(&self) -> &str;
+
+    /// The type of which this is only another name.
+    fn alias_of(&self) -> Option<&str> {
+        None
+    }
 
     /// Without `timeouts`, which every type is given, as is `field_manager` unless it has one.
     fn block(&self) -> Block;

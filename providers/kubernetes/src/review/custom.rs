@@ -6,10 +6,10 @@ use std::sync::Arc;
 use futures::future::join_all;
 use hullform_crd::{Definition, Fault, Violation};
 use hullform_model::provider::{Note, NoteKind, Proposal, Subject};
-use hullform_model::{Diagnostic, Diagnostics, Path};
+use hullform_model::{Diagnostic, Diagnostics, Json, Path};
 
-use crate::ObjectRef;
 use crate::facts::{CrdContent, PlannedCrd, PlannedObject, Source};
+use crate::{ObjectRef, items};
 
 /// What the plan makes of one CRD.
 struct Planned {
@@ -93,7 +93,16 @@ async fn check_object(
     if let Some((cluster, named)) = venue.cluster.as_ref().zip(named).filter(|_| object.is_kept) {
         before = cluster.get(&named).await.ok().flatten();
     }
-    let mut verdict = definition.check(manifest, before.as_ref());
+    let mut verdict = match &object.source {
+        Source::Arguments { manager, .. }
+            if before.iter().any(|live| is_managed(live, manager)) =>
+        {
+            definition.check_as(manager, manifest, before.as_ref())
+        }
+        // A new manager takes over fields, and helm removes those that its last manifest had.
+        // Neither can be told from who holds them now.
+        _ => definition.check(manifest, before.as_ref()),
+    };
     // The server does not judge what is not written. A new CRD can still hide it, or drop a field.
     let is_structural =
         |fault: &Fault| matches!(fault, Fault::UnservedVersion | Fault::UnknownField);
@@ -103,6 +112,10 @@ async fn check_object(
     if object.is_written { verdict.unchecked } else { Vec::new() }
 }
 
+fn is_managed(live: &Json, manager: &str) -> bool {
+    items(&live["metadata"]["managedFields"]).iter().any(|entry| entry["manager"] == manager)
+}
+
 impl PlannedObject {
     fn error(&self, field: Path, message: String) -> Diagnostic {
         let kind = self.manifest.get("kind").as_str().unwrap_or_default();
@@ -110,7 +123,7 @@ impl PlannedObject {
         let place = if field.is_empty() { String::new() } else { format!("{field}: ") };
         let said = format!("{place}{message}");
         match &self.source {
-            Source::Arguments(ty) => {
+            Source::Arguments { ty, .. } => {
                 error.detail(said).path(ty.argument(&field).unwrap_or_default())
             }
             Source::Template { argument, file, .. } => {
