@@ -40,6 +40,11 @@ kind: ConfigMap
 metadata: { name: app, labels: { chart: {{ .Chart.Version }} }, annotations: {} }
 data: { greeting: {{ .Values.greeting }} }
 ---
+apiVersion: v1
+kind: Service
+metadata: { name: app }
+spec: { selector: { app: app }, ports: [{ port: 80 }] }
+---
 apiVersion: example.test/v1
 kind: Widget
 metadata: { name: app, labels: { chart: {{ .Chart.Version }} } }
@@ -129,6 +134,7 @@ fn drift_inside_a_release_is_named_and_undone_without_an_upgrade() {
     run.patch("widget/app", "kubectl-edit", r#"{"spec":{"size":7}}"#);
     run.patch("secret/random", "kubectl-edit", r#"{"stringData":{"password":"canary-edit"}}"#);
     run.kubectl("delete configmap app");
+    run.patch("service/app", "kubectl-edit", r#"{"spec":{"selector":{"narrower":"yes"}}}"#);
     discreet(run.run(&["drift"]).exits_with(2)).never_says("Y2FuYXJ5").says(&[
         "~ spec.replicas = 1 -> 0",
         "- spec.template.spec.automountServiceAccountToken = false",
@@ -137,11 +143,13 @@ fn drift_inside_a_release_is_named_and_undone_without_an_upgrade() {
         "~ spec.size = 1 -> 7 # by kubectl-edit at 20",
         "~ data.password = (sensitive value) -> (sensitive value)",
         "- ConfigMap app",
+        "narrower",
     ]);
     discreet(run.run(&["drift", "-json"]).exits_with(2)).says(&["spec.size", "kubectl-edit"]);
     discreet(run.apply(&[])).says(&["~ spec.size = 7 -> 1", "+ ConfigMap app"]);
     run.assert_converged(&[]);
     assert_eq!(revision(&run), 1);
+    assert_eq!(run.field("service/app", ".spec.selector"), r#"{"app":"app"}"#);
     assert_eq!(run.field("secret/random", ".data.password"), password);
     assert_eq!(run.field("widget/app", ".spec.size"), "1");
     assert_eq!(run.field("deployment/app", ".status.availableReplicas"), "1");
@@ -215,7 +223,9 @@ fn a_reader_without_helms_secrets_still_sees_drift() {
         format!("resource \"kubernetes_manifest\" \"own\" {{\n  manifest = {manifest}\n}}"),
     );
     run.apply(&[]);
-    run.sign_in_as_reader("deployments,configmaps,widgets,crds,validatingwebhookconfigurations");
+    run.sign_in_as_reader(
+        "deployments,services,configmaps,widgets,crds,validatingwebhookconfigurations",
+    );
     let unchecked = ["not checked: the release's history", "not checked: Secret random"];
     run.ok(&["drift"]).says(&unchecked).says(&["No drift in what could be checked"]);
     run.ok(&["plan", "-detailed-exitcode"]).says(&unchecked);
