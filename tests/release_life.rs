@@ -61,6 +61,8 @@ fn kill_an_apply(run: &Tenant, pool: &str) {
     let is_running =
         || crate::support::processes_naming(&chart).iter().any(|it| it.contains("upgrade"));
     assert!(is_running());
+    let commands = crate::support::processes_naming(&chart);
+    assert!(commands.iter().all(|line| !line.contains(pool)), "a value is in {commands:?}");
     kill(apply);
     eventually(|| !is_running());
 }
