@@ -23,6 +23,7 @@ mod releases;
 mod saved_plans;
 mod support;
 mod unreliable_azure;
+mod waits;
 
 /// A file that is missing from the list above would pass without ever running.
 #[test]
