@@ -239,7 +239,8 @@ fn custom_resources_that_are_not_ours_are_deleted_only_with_consent() {
     let owner =
         json!({"apiVersion": "example.test/v1", "kind": "Widget", "name": "ours", "uid": uid});
     create("Widget", json!({"name": "child", "ownerReferences": [owner]}));
-    create("Gadget", json!({"name": "tenant", "namespace": "team"}));
+    let unserved = json!({"apiVersion": "gone.test/v1", "kind": "Gone", "name": "a", "uid": "1"});
+    create("Gadget", json!({"name": "tenant", "namespace": "team", "ownerReferences": [unserved]}));
     create("Gadget", json!({"name": "survivor"}));
 
     run.write("team.tf", "");

@@ -99,8 +99,10 @@ async fn goes_anyway(cluster: &Cluster, live: &Json, managed: &Managed) -> bool 
             let text = |field: &str| reference[field].as_str().unwrap_or_default();
             let namespace = child["metadata"]["namespace"].as_str();
             let owner = ObjectRef::new(text("apiVersion"), text("kind"), namespace, text("name"));
+            // The collector leaves alone what refers to a kind that it cannot look up.
+            let is_served = cluster.serves(&owner.api_version, &owner.kind).await;
             let owner = cluster.get(&owner).await;
-            is_garbage &= matches!(owner, Ok(None));
+            is_garbage &= matches!((is_served, &owner), (Ok(true), Ok(None)));
             let Ok(Some(owner)) = owner else { continue };
             let identity = ObjectRef::of(&owner).map(|it| it.identity(&cluster.target().host));
             if identity.is_some_and(|identity| managed.contains_key(&identity)) {
