@@ -37,7 +37,7 @@ impl Facility {
     /// Its kind as a capability, its name, and what its provider does.
     fn describe(&self) -> (&'static str, &str, String) {
         match self {
-            Self::Crd(name) => ("CRD", name, "installs its CRD".into()),
+            Self::Crd(name) => (Capability::CRD, name, "installs its CRD".into()),
             Self::Namespace(name) => ("namespace", name, "creates its namespace".into()),
             Self::ImpliedNamespace(name) => {
                 ("implied namespace", name, "creates its namespace".into())

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::object::Object;
-use super::{Cluster, Snapshot, kaito, kinds, provisioner, report};
+use super::{Cluster, Snapshot, kinds, provisioning, report};
 use crate::control_plane::api::ApiError;
 use crate::json::{Json, now};
 
@@ -45,12 +45,7 @@ async fn fate(cluster: &Cluster, pod: &Value) -> Result<Fate, ApiError> {
     if pod["spec"]["restartPolicy"] != "Always" {
         return Ok(Fate::Completes);
     }
-    let crash = if pod.container(provisioner::PROGRAM).is_some() {
-        provisioner::sign_in(cluster, pod).await?.err()
-    } else {
-        kaito::Settings::of(pod).and_then(Result::err)
-    };
-    Ok(crash.map_or(Fate::Runs, Fate::Crashes))
+    Ok(provisioning::crash(cluster, pod).await?.map_or(Fate::Runs, Fate::Crashes))
 }
 
 fn reported(pod: &Value) -> Option<Fate> {

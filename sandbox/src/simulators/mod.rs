@@ -10,6 +10,7 @@ mod kubelet;
 mod nodes;
 mod object;
 mod provisioner;
+mod provisioning;
 mod workload_identity;
 
 use std::sync::Arc;
@@ -60,8 +61,7 @@ struct Snapshot {
 /// What controllers remember between passes.
 #[derive(Default)]
 struct Controllers {
-    kaito: kaito::Kaito,
-    provisioner: provisioner::Provisioner,
+    provisioning: provisioning::Provisioning,
 }
 
 impl Simulators {
@@ -80,7 +80,7 @@ impl Simulators {
         report(controllers.pass(&cluster).await);
 
         let mut tasks = JoinSet::new();
-        for kind in [kinds::POD, kinds::DEPLOYMENT, kinds::WORKSPACE, kinds::NODE_CLAIM] {
+        for &kind in [kinds::POD, kinds::DEPLOYMENT].iter().chain(provisioning::WATCHED) {
             tasks.spawn(wake_on_change(cluster.api.clone(), kind, Arc::clone(&cluster.wake)));
         }
         tasks.spawn(async move {
@@ -103,8 +103,7 @@ impl Controllers {
         let snapshot = Snapshot::read(&cluster.api).await?;
         nodes::reconcile(cluster, &snapshot).await;
         kubelet::reconcile(cluster, &snapshot).await;
-        self.kaito.reconcile(cluster, &snapshot).await;
-        self.provisioner.reconcile(cluster, &snapshot).await;
+        self.provisioning.reconcile(cluster, &snapshot).await;
         Ok(())
     }
 }

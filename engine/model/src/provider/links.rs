@@ -79,6 +79,12 @@ impl Capability {
     pub const FEDERATED_CREDENTIAL: &str = "federated credential";
     /// The identity that is the subject holds a role.
     pub const ROLE: &str = "role";
+    /// The `group/Kind` that is the subject is served, within a cluster.
+    pub const CRD: &str = "CRD";
+    /// The cluster that is the subject runs Karpenter, be it a release or the cloud's own.
+    pub const KARPENTER: &str = "Karpenter";
+    /// The cluster that is the subject has a NodePool from which pending pods get nodes.
+    pub const NODE_SUPPLY: &str = "node supply";
 }
 
 impl Subject {

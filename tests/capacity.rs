@@ -1,0 +1,1 @@
+//! Nodes, quota, cost and disruption in a plan.

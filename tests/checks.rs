@@ -1,0 +1,1 @@
+//! Resources that check a cluster and leave nothing in it.

@@ -1,0 +1,1 @@
+//! `examples/kaito` with Karpenter, and with nodes of its own.

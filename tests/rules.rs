@@ -1,0 +1,1 @@
+//! The named rules, and waiving them.
