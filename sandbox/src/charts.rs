@@ -10,8 +10,10 @@ use serde_json::json;
 
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/charts");
 
-/// Each stand-in, and the published version that it is modelled on.
-const STAND_INS: [(&str, &str); 2] = [("workspace", "0.12.0"), ("gpu-provisioner", "0.4.2")];
+const METADATA: &str = "Chart.yaml";
+
+/// As their published namesakes do, these all ship the NodeClaim CRD, which is in `common`.
+const WITH_COMMON: [&str; 3] = ["workspace", "gpu-provisioner", "karpenter"];
 
 /// Where a chart comes from when it is neither local nor mirrored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,12 +27,19 @@ pub enum Charts {
 
 /// The stand-in for the chart called `name`, as a `.tgz` that claims to be `version`.
 /// The same arguments always give the same bytes.
+///
+/// Every folder with a `Chart.yaml` is one. The version there is the one that it is modelled on.
 pub fn stand_in_chart(name: &str, version: Option<&str>) -> Option<Vec<u8>> {
-    let (_, modelled_on) = STAND_INS.into_iter().find(|(known, _)| *known == name)?;
-    package(name, version.unwrap_or(modelled_on)).ok()
+    let folder = SOURCES.dirs().find(|folder| folder.path().as_os_str() == name)?;
+    let metadata = folder.get_file(folder.path().join(METADATA))?.contents_utf8()?;
+    let modelled_on = metadata.lines().find_map(|line| line.strip_prefix("version:"))?;
+    let version = json!(version.unwrap_or(modelled_on.trim().trim_matches('"')));
+    let is_version = |line: &str| line.starts_with("version:") || line.starts_with("appVersion:");
+    let rest: Vec<_> = metadata.lines().filter(|line| !is_version(line)).collect();
+    package(name, &format!("{}\nversion: {version}\nappVersion: {version}\n", rest.join("\n"))).ok()
 }
 
-fn package(name: &str, version: &str) -> io::Result<Vec<u8>> {
+fn package(name: &str, metadata: &str) -> io::Result<Vec<u8>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
     let mut add = |path: &str, contents: &[u8]| {
         let mut header = tar::Header::new_gnu();
@@ -38,16 +47,14 @@ fn package(name: &str, version: &str) -> io::Result<Vec<u8>> {
         header.set_size(contents.len() as u64);
         archive.append_data(&mut header, format!("{name}/{path}"), contents)
     };
-    let version = json!(version);
-    let metadata = format!(
-        "apiVersion: v2\nname: {name}\nversion: {version}\nappVersion: {version}\n\
-         description: A stand-in that works only in Hullform's sandbox\n"
-    );
-    add("Chart.yaml", metadata.as_bytes())?;
-    for source in [name, "common"].into_iter().filter_map(|dir| SOURCES.get_dir(dir)) {
+    add(METADATA, metadata.as_bytes())?;
+    let folders = [name].into_iter().chain(WITH_COMMON.contains(&name).then_some("common"));
+    for source in folders.filter_map(|folder| SOURCES.get_dir(folder)) {
         for file in files_under(source) {
             let path = file.path().strip_prefix(source.path()).map_err(io::Error::other)?;
-            add(&path.to_string_lossy(), file.contents())?;
+            if path.as_os_str() != METADATA {
+                add(&path.to_string_lossy(), file.contents())?;
+            }
         }
     }
     archive.into_inner()?.finish()

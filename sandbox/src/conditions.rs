@@ -1,6 +1,6 @@
 //! What a user can change about a running sandbox's Azure, and what it tells in return.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,6 +25,10 @@ pub struct Conditions {
     pub failed_operations: u8,
     /// Limits in vCPUs for each region, by VM family, `cores` or `lowPriorityCores`.
     pub quota: BTreeMap<String, u64>,
+    /// Sizes that the subscription may not use, in any region.
+    pub restricted: BTreeSet<String>,
+    /// Whether the Retail Prices API is down.
+    pub no_prices: bool,
     /// Whether new clusters are documents only, with no control plane behind them.
     pub hollow_clusters: bool,
 }

@@ -77,6 +77,12 @@ pub(crate) struct ConditionChanges {
     /// Limit a VM family, `cores` or `lowPriorityCores`
     #[arg(long, value_name = "NAME=VCPUS", value_parser = quota)]
     quota: Vec<(String, u64)>,
+    /// Withhold a VM size from the subscription
+    #[arg(long, value_name = "SIZE")]
+    restricted: Vec<String>,
+    /// Make the price list unavailable
+    #[arg(long, value_name = "BOOL")]
+    no_prices: Option<bool>,
     /// Give new clusters no control plane
     #[arg(long, value_name = "BOOL")]
     hollow_clusters: Option<bool>,
@@ -107,6 +113,8 @@ impl ConditionChanges {
             dropped_replies: self.dropped_replies.unwrap_or(base.dropped_replies),
             failed_operations: self.failed_operations.unwrap_or(base.failed_operations),
             quota: base.quota.into_iter().chain(self.quota).collect(),
+            restricted: base.restricted.into_iter().chain(self.restricted).collect(),
+            no_prices: self.no_prices.unwrap_or(base.no_prices),
             hollow_clusters: self.hollow_clusters.unwrap_or(base.hollow_clusters),
         }
     }

@@ -19,6 +19,7 @@ pub(super) mod kind {
     pub(crate) const ASSIGNMENT: &str = "microsoft.authorization/roleassignments";
     pub(crate) const FEATURE: &str = "microsoft.features/providers/features";
     pub(crate) const REGISTRY: &str = "microsoft.containerregistry/registries";
+    pub(crate) const MACHINE: &str = "microsoft.compute/virtualmachines";
     pub(crate) const SKU: &str = "microsoft.compute/skus";
 }
 

@@ -1,4 +1,4 @@
-//! VM sizes on offer, and the vCPU quotas that agent pools draw on.
+//! VM sizes on offer, and the vCPU quotas that agent pools and single machines draw on.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,17 +17,24 @@ const DEFAULT_LIMIT: u64 = 2_000;
 /// vCPUs by quota.
 type Usage = BTreeMap<String, u64>;
 
-pub(super) fn skus(call: &Call<'_>, _: &mut State) -> Outcome {
+/// The machines of an agent pool, or a single one.
+struct Holding<'a> {
+    size: &'a str,
+    spot: bool,
+    count: u64,
+}
+
+pub(super) fn skus(call: &Call<'_>, state: &mut State) -> Outcome {
     let wanted = call.filter("location").map(subscription::short_spelling);
     let regions =
         subscription::regions().filter(|it| wanted.as_ref().is_none_or(|only| only == it));
     let offers = regions.flat_map(|region| machines::catalog().map(move |name| (region, name)));
-    Ok(Reply::paged(call, offers.filter_map(|(region, name)| sku(region, &name)).collect()))
+    Ok(Reply::paged(call, offers.filter_map(|(region, name)| sku(state, region, &name)).collect()))
 }
 
 pub(super) fn usages(call: &Call<'_>, state: &mut State) -> Outcome {
     let region = subscription::short_spelling(&Address::parse(&call.address.parent).name);
-    let used = usage(pools_in(state, &region));
+    let used = usage(holders_in(state, &region));
     let names: BTreeSet<_> = quota_names().chain(used.keys().cloned()).collect();
     let entry = |name: &String| {
         json!({
@@ -40,11 +47,22 @@ pub(super) fn usages(call: &Call<'_>, state: &mut State) -> Outcome {
     Ok(Reply::ok(json!({"value": names.iter().map(entry).collect::<Value>()})))
 }
 
-/// Refuses to store `pools` if they grow past a limit. Shrinking is always allowed.
-pub(super) fn check_quota(state: &State, region: &str, pools: &[Value]) -> Result<(), Fault> {
-    let before = usage(pools_in(state, region));
-    let others = pools_in(state, region).filter(|old| pools.iter().all(|it| it["id"] != old["id"]));
-    for (name, needed) in usage(others.chain(pools)) {
+/// Refuses to store pools or machines that grow in a restricted size or past a limit.
+/// Shrinking is always allowed.
+pub(super) fn check_capacity(state: &State, region: &str, holders: &[Value]) -> Result<(), Fault> {
+    for holder in holders {
+        let Holding { size, count, .. } = Holding::of(holder);
+        let before = state.get(holder["id"].text()).map(Holding::of);
+        if is_restricted(state, size) && before.is_none_or(|before| before.count < count) {
+            let message =
+                format!("The size {size} is not available to this subscription in {region}.");
+            return Err(Fault::bad_request("SkuNotAvailable", message));
+        }
+    }
+    let before = usage(holders_in(state, region));
+    let others =
+        holders_in(state, region).filter(|old| holders.iter().all(|it| it["id"] != old["id"]));
+    for (name, needed) in usage(others.chain(holders)) {
         let (used, limit) = (before.get(&name).copied().unwrap_or(0), limit(state, &name));
         if needed > used.max(limit) {
             let message = format!(
@@ -52,10 +70,20 @@ pub(super) fn check_quota(state: &State, region: &str, pools: &[Value]) -> Resul
                  and this request needs {} more.",
                 needed - used
             );
-            return Err(Fault::bad_request("ErrCode_InsufficientVCPUQuota", message));
+            return Err(match holders.iter().any(is_machine) {
+                true => Fault::conflict("QuotaExceeded", message),
+                false => Fault::bad_request("ErrCode_InsufficientVCPUQuota", message),
+            });
         }
     }
     Ok(())
+}
+
+pub(super) fn check_size_name(name: &str) -> Result<(), String> {
+    if machines::catalog().any(|known| known.eq_ignore_ascii_case(name)) {
+        return Ok(());
+    }
+    Err(format!("'{name}' is not a listed size, such as Standard_NC24ads_A100_v4"))
 }
 
 pub(super) fn check_quota_name(name: &str) -> Result<(), String> {
@@ -81,35 +109,67 @@ fn limit(state: &State, name: &str) -> u64 {
     chosen.map_or(default, |(_, limit)| *limit)
 }
 
-fn pools_in<'a>(state: &'a State, region: &str) -> impl Iterator<Item = &'a Value> {
-    let clusters = state.list(kind::CLUSTER, "").into_iter();
-    clusters
-        .filter(move |cluster| cluster["location"] == region)
-        .flat_map(|cluster| state.list(kind::POOL, cluster["id"].text()))
+fn is_restricted(state: &State, size: &str) -> bool {
+    state.mishaps.conditions.restricted.iter().any(|it| it.eq_ignore_ascii_case(size))
 }
 
-fn usage<'a>(pools: impl Iterator<Item = &'a Value>) -> Usage {
+/// The pools and single machines of a region.
+fn holders_in<'a>(state: &'a State, region: &str) -> impl Iterator<Item = &'a Value> {
+    let here =
+        move |kind| state.list(kind, "").into_iter().filter(move |it| it["location"] == region);
+    let pools =
+        here(kind::CLUSTER).flat_map(|cluster| state.list(kind::POOL, cluster["id"].text()));
+    pools.chain(here(kind::MACHINE))
+}
+
+fn is_machine(holder: &Value) -> bool {
+    holder["properties"]["hardwareProfile"].is_object()
+}
+
+impl<'a> Holding<'a> {
+    fn of(holder: &'a Value) -> Self {
+        let settings = &holder["properties"];
+        if is_machine(holder) {
+            let size = settings["hardwareProfile"]["vmSize"].text();
+            return Self { size, spot: settings["priority"] == "Spot", count: 1 };
+        }
+        Self {
+            size: settings["vmSize"].text(),
+            spot: settings["scaleSetPriority"] == "Spot",
+            count: settings["count"].as_u64().unwrap_or(0),
+        }
+    }
+}
+
+fn usage<'a>(holders: impl Iterator<Item = &'a Value>) -> Usage {
     let mut usage = Usage::new();
-    for pool in pools.map(|pool| &pool["properties"]) {
-        let size = pool["vmSize"].text();
+    for Holding { size, spot, count } in holders.map(Holding::of) {
         let cpus = Size::of(size).map_or(0, |size| size.cpus.into());
-        let quotas = match pool["scaleSetPriority"].text() {
-            "Spot" => vec![SPOT.to_owned()],
-            _ => vec![REGIONAL.to_owned(), machines::family(size)],
+        let quotas = match spot {
+            true => vec![SPOT.to_owned()],
+            false => vec![REGIONAL.to_owned(), machines::family(size)],
         };
         for quota in quotas {
-            *usage.entry(quota).or_default() += pool["count"].as_u64().unwrap_or(0) * cpus;
+            *usage.entry(quota).or_default() += count * cpus;
         }
     }
     usage
 }
 
-fn sku(region: &str, name: &str) -> Option<Value> {
+fn sku(state: &State, region: &str, name: &str) -> Option<Value> {
     let size = Size::of(name)?;
     let numbers = [("vCPUs", size.cpus), ("MemoryGB", size.memory_gib()), ("GPUs", size.gpus)];
     // Numbers are strings here, and a size with no GPU does not say so.
     let present = numbers.into_iter().filter(|(_, number)| *number > 0);
     let capabilities = present.map(|(name, it)| json!({"name": name, "value": it.to_string()}));
+    let restriction = is_restricted(state, name).then(|| {
+        json!({
+            "type": "Location",
+            "values": [region],
+            "restrictionInfo": {"locations": [region]},
+            "reasonCode": "NotAvailableForSubscription",
+        })
+    });
     Some(json!({
         "resourceType": "virtualMachines",
         "name": name,
@@ -119,6 +179,6 @@ fn sku(region: &str, name: &str) -> Option<Value> {
         "locations": [region],
         "locationInfo": [{"location": region, "zones": ["2", "3", "1"], "zoneDetails": []}],
         "capabilities": capabilities.collect::<Value>(),
-        "restrictions": [],
+        "restrictions": restriction.as_slice(),
     }))
 }

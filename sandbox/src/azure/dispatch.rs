@@ -7,12 +7,12 @@ use super::address::group_id;
 use super::aks::{clusters, pools, runtime};
 use super::documents::{handlers as documents, registry};
 use super::kind::{
-    self, ASSIGNMENT, CLUSTER, CREDENTIAL, FEATURE, GROUP, IDENTITY, POOL, REGISTRY, ROLE,
+    self, ASSIGNMENT, CLUSTER, CREDENTIAL, FEATURE, GROUP, IDENTITY, MACHINE, POOL, REGISTRY, ROLE,
 };
 use super::reply::{Fault, Outcome, Reply};
 use super::{
     Call, SUBSCRIPTION, State, compute, groups, identities, operations, registration, roles,
-    subscription,
+    subscription, virtual_machines,
 };
 
 type Handler = fn(&Call<'_>, &mut State) -> Outcome;
@@ -53,9 +53,9 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (_, "GET") if kind.ends_with("/locations/operations") => operations::status,
         (_, "GET") if kind.ends_with("/operationresults") => operations::result,
 
-        (GROUP | IDENTITY | CREDENTIAL | POOL, "LIST") => list,
-        (GROUP | IDENTITY, "GET") => get,
-        (GROUP | IDENTITY, "PATCH") => patch_tags,
+        (GROUP | IDENTITY | CREDENTIAL | POOL | MACHINE, "LIST") => list,
+        (GROUP | IDENTITY | MACHINE, "GET") => get,
+        (GROUP | IDENTITY | MACHINE, "PATCH") => patch_tags,
         (GROUP, "HEAD") => |_, _| Ok(Reply::empty(StatusCode::NO_CONTENT)),
         (GROUP, "PUT") => groups::put,
         (GROUP, "DELETE") => groups::delete,
@@ -69,6 +69,9 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (POOL, "GET") => pools::get,
         (POOL, "PUT") => pools::put,
         (POOL, "DELETE") => pools::delete,
+
+        (MACHINE, "PUT") => virtual_machines::put,
+        (MACHINE, "DELETE") => virtual_machines::delete,
 
         (IDENTITY, "PUT") => identities::put,
         (IDENTITY, "DELETE") => identities::delete,

@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::mishaps::{Fate, Mishap};
 use super::reply::{Fault, Outcome, Reply};
-use super::{Address, Call, Cloud, control, directory, login};
+use super::{Address, Call, Cloud, control, directory, login, prices};
 use crate::https::HangUp;
 
 pub(crate) fn router(cloud: Arc<Cloud>) -> Router {
@@ -39,6 +39,7 @@ async fn respond(
         (_, "GET", [tenant, "v2.0", ".well-known", "openid-configuration"]) => {
             login::openid_configuration(&cloud, tenant)
         }
+        (_, "GET", ["api", "retail", "prices"]) => prices::list(&cloud, &uri),
         (_, "POST", [tenant, "oauth2", "v2.0", "token"]) => login::token(&cloud, tenant, &body),
         _ => manage(&cloud, method, &uri, headers, &body, operation_fails)
             .unwrap_or_else(Reply::from),

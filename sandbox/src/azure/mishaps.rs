@@ -42,6 +42,7 @@ impl Mishaps {
             return Err("more than 100% of operations cannot fail".to_owned());
         }
         conditions.quota.keys().try_for_each(|name| compute::check_quota_name(name))?;
+        conditions.restricted.iter().try_for_each(|size| compute::check_size_name(size))?;
         Ok(Self { conditions, ..Self::default() })
     }
 

@@ -19,11 +19,13 @@ mod identities;
 mod login;
 mod mishaps;
 mod operations;
+mod prices;
 mod registration;
 mod reply;
 mod roles;
 mod state;
 mod subscription;
+mod virtual_machines;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::address::is_within;
 use super::built_in_roles::{ROLES, Role};
 use super::reply::{Fault, Outcome, Reply};
-use super::{Call, OWNER_PRINCIPAL, State, kind};
+use super::{Address, Call, OWNER_PRINCIPAL, State, kind};
 use crate::json::{Json, now};
 
 /// A principal younger than this is missed by its first lookups, as if still replicating.
@@ -23,15 +23,18 @@ pub(super) fn authorize(call: &Call<'_>, state: &State) -> Result<(), Fault> {
         && address.group.is_none()
         && (address.kind.contains("/operation")
             || [kind::SUBSCRIPTION, kind::SKU].contains(&address.kind.as_str()));
-    if *principal == OWNER_PRINCIPAL
-        || public
-        || held(state, principal, &address.path).any(|role| role.permits(method, &address.kind))
-    {
+    if public || permit(state, principal, method, address) {
         return Ok(());
     }
     let message =
         format!("No role of the principal '{principal}' permits {method} on '{}'.", address.path);
     Err(Fault::new(StatusCode::FORBIDDEN, "AuthorizationFailed", message))
+}
+
+/// Whether the principal's roles allow this request.
+pub(super) fn permit(state: &State, principal: &str, method: &Method, address: &Address) -> bool {
+    principal == OWNER_PRINCIPAL
+        || held(state, principal, &address.path).any(|role| role.permits(method, &address.kind))
 }
 
 pub(super) fn administers_kubernetes(state: &State, principal: &str, cluster: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod cluster_rules;
 mod clusters;
+mod compute;
 mod conditions;
 mod downloads;
 mod entra;

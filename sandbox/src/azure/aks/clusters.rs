@@ -57,7 +57,7 @@ pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
     cluster_rules::check(&cluster)?;
     previous.map_or(Ok(()), |previous| cluster_rules::check_change(previous, &properties))?;
     let pools = settle_pools(state, &cluster, &body["properties"]["agentPoolProfiles"], existed)?;
-    compute::check_quota(state, &location, &pools)?;
+    compute::check_capacity(state, &location, &pools)?;
     let node_group = properties["nodeResourceGroup"].text();
     if !existed && state.get(&group_id(node_group)).is_some() {
         return Err(invalid(format!("The node resource group '{node_group}' already exists.")));

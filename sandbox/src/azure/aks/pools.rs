@@ -45,7 +45,7 @@ pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
     }
     let (existed, location) = (before.is_some(), cluster["location"].text().to_owned());
     cluster_rules::check_pool(state, cluster, &pool)?;
-    compute::check_quota(state, &location, std::slice::from_ref(&pool))?;
+    compute::check_capacity(state, &location, std::slice::from_ref(&pool))?;
     state.put(pool.clone());
 
     let id = address.path.clone();
