@@ -1,0 +1,4 @@
+variable "manifests_file" {
+  description = "The path of a file that holds the output of `hypershift install render`."
+  type        = string
+}
