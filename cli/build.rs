@@ -16,8 +16,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         )
     };
     let mut list = String::from("&[");
-    for entry in
-        walkdir::WalkDir::new(&examples).sort_by_file_name().into_iter().filter_entry(is_source)
+    for entry in walkdir::WalkDir::new(&examples)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_source)
     {
         let path = entry?.into_path();
         if path

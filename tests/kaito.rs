@@ -13,12 +13,12 @@ const CLUSTER: &str =
     "resourceGroups/kaito-rg/providers/Microsoft.ContainerService/managedClusters/kaito-cluster";
 
 const EVERYTHING: [&str; 8] = [
-    "azurerm_federated_identity_credential.provisioner: create",
+    "azurerm_federated_identity_credential.provisioner[0]: create",
     "azurerm_kubernetes_cluster.main: create",
     "azurerm_resource_group.main: create",
-    "azurerm_role_assignment.provisioner: create",
-    "azurerm_user_assigned_identity.provisioner: create",
-    "helm_release.gpu_provisioner: create",
+    "azurerm_role_assignment.provisioner[0]: create",
+    "azurerm_user_assigned_identity.provisioner[0]: create",
+    "helm_release.gpu_provisioner[0]: create",
     "helm_release.kaito: create",
     "kaito_workspace.phi: create",
 ];
@@ -27,9 +27,9 @@ const WORKSPACE_FIELDS: [&str; 3] =
     ["\"Standard_NC24ads_A100_v4\"", "\"phi-4-mini-instruct\"", "apps = \"phi-4-mini\""];
 
 const INFERRED: [&str; 4] = [
-    "after azurerm_federated_identity_credential.provisioner",
-    "after azurerm_role_assignment.provisioner",
-    "after helm_release.gpu_provisioner",
+    "after azurerm_federated_identity_credential.provisioner[0]",
+    "after azurerm_role_assignment.provisioner[0]",
+    "after helm_release.gpu_provisioner[0]",
     "after helm_release.kaito",
 ];
 
@@ -72,11 +72,14 @@ fn one_plan_and_one_apply_make_it_and_each_kind_of_change_converges() {
 
     run.ok(&["apply", "plan.out"])
         .reports_in_order(&[
-            "federated_identity_credential.provisioner: created",
-            "gpu_provisioner: creating",
+            "federated_identity_credential.provisioner[0]: created",
+            "gpu_provisioner[0]: creating",
         ])
-        .reports_in_order(&["role_assignment.provisioner: created", "gpu_provisioner: creating"])
-        .reports_in_order(&["gpu_provisioner: created", "phi: creating"])
+        .reports_in_order(&[
+            "role_assignment.provisioner[0]: created",
+            "gpu_provisioner[0]: creating",
+        ])
+        .reports_in_order(&["gpu_provisioner[0]: created", "phi: creating"])
         .reports_in_order(&["helm_release.kaito: created", "phi: creating"])
         .says(&["Apply complete: 8 added, 0 changed, 0 destroyed."])
         .never_says("warning");
@@ -104,7 +107,7 @@ fn one_plan_and_one_apply_make_it_and_each_kind_of_change_converges() {
 
     run.write("1.auto.tfvars", "tags = { team = \"ml\" }");
     let tagged =
-        ["kubernetes_cluster.main", "resource_group.main", "user_assigned_identity.provisioner"];
+        ["kubernetes_cluster.main", "resource_group.main", "user_assigned_identity.provisioner[0]"];
     assert_eq!(run.changes(&[]), tagged.map(|address| format!("azurerm_{address}: update")));
     run.ok(&["apply", "plan.out"]);
     run.assert_converged(&[]);
@@ -138,9 +141,9 @@ fn one_plan_and_one_apply_make_it_and_each_kind_of_change_converges() {
     run.ok(&["destroy", "-auto-approve", "-target=azurerm_role_assignment.provisioner"])
         .reports_in_order(&[
             "phi: destroyed",
-            "gpu_provisioner: destroying",
-            "gpu_provisioner: destroyed",
-            "provisioner: destroying",
+            "gpu_provisioner[0]: destroying",
+            "gpu_provisioner[0]: destroyed",
+            "provisioner[0]: destroying",
         ]);
     assert_eq!(pool_sizes(&run), ["standard_d4s_v5"]);
     assert_eq!(run.kubectl(&["get", "nodeclaims", "-o=name"]).exits_with(0).stdout, "");
@@ -149,12 +152,12 @@ fn one_plan_and_one_apply_make_it_and_each_kind_of_change_converges() {
     run.ok(&["destroy", "-auto-approve"])
         .reports_in_order(&[
             "phi: destroyed",
-            "gpu_provisioner: destroying",
-            "gpu_provisioner: destroyed",
+            "gpu_provisioner[0]: destroying",
+            "gpu_provisioner[0]: destroyed",
         ])
         .reports_in_order(&[
-            "gpu_provisioner: destroyed",
-            "federated_identity_credential.provisioner: destroying",
+            "gpu_provisioner[0]: destroyed",
+            "federated_identity_credential.provisioner[0]: destroying",
         ])
         .reports_in_order(&[
             "phi: destroyed",
