@@ -13,7 +13,12 @@ impl Fields {
     ///
     /// Pass the configuration: a proposed value also holds what the server chose earlier.
     pub fn to_document(&self, value: &Value) -> Value {
-        self.add_to(Value::object::<String>([]), value)
+        self.to_document_over(None, value)
+    }
+
+    /// [`Fields::to_document`], with what `base` has and the fields do not set.
+    pub fn to_document_over(&self, base: Option<&Json>, value: &Value) -> Value {
+        self.add_to(base.map_or(Value::object::<String>([]), Value::from_json), value)
     }
 
     /// [`Fields::to_document`] for a value that is wholly known.
@@ -115,7 +120,9 @@ impl Field {
     fn encode(&self, value: &Value) -> Value {
         let document = |block| {
             let switched = |on, switch: &JsonPath| insert(on, &switch.0, true.into());
-            self.switch.iter().fold(self.fields.to_document(block), switched)
+            self.switch
+                .iter()
+                .fold(self.fields.to_document_over(self.base.as_ref(), block), switched)
         };
         let spelt = |spelling: &Spelling| {
             Value::from_json(&spelling.write(value.to_json(), &Json::Null))

@@ -51,6 +51,8 @@ pub struct Field {
     pub single_path: Option<JsonPath>,
     /// The bool inside a block's object that says whether the block is there.
     pub switch: Option<JsonPath>,
+    /// The object that a block's arguments are written over.
+    pub base: Option<Json>,
     /// The field by which `blocks` are told apart.
     pub key: Option<String>,
     /// Others add `blocks` of their own, which are no drift.

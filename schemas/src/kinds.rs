@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hullform_model::Diagnostic;
+use hullform_model::{Diagnostic, Json};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
@@ -19,6 +19,8 @@ pub struct Kind {
     pub api_version: String,
     pub kind: String,
     pub namespaced: bool,
+    /// The manifest that the arguments are written over.
+    pub base: Option<Json>,
     pub fields: Fields,
 }
 

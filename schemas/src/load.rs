@@ -9,7 +9,10 @@ use serde::de::DeserializeOwned;
 
 use crate::{Fields, JsonPath};
 
-static SHARED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/azure/shared");
+static SHARED: [Dir<'_>; 2] = [
+    include_dir!("$CARGO_MANIFEST_DIR/azure/shared"),
+    include_dir!("$CARGO_MANIFEST_DIR/kinds/shared"),
+];
 
 /// An entry among fields that stands for those of a shared file.
 #[derive(Deserialize)]
@@ -24,7 +27,8 @@ struct Include {
 pub(crate) fn included(entry: &Json) -> Result<Fields, String> {
     let Include { include, under } = Include::deserialize(entry).map_err(|e| e.to_string())?;
     let name = format!("{include}.yaml");
-    let file = SHARED.get_file(&name).ok_or_else(|| format!("there is no shared {name}"))?;
+    let file = SHARED.iter().find_map(|folder| folder.get_file(&name));
+    let file = file.ok_or_else(|| format!("there is no shared {name}"))?;
     let mut fields: Fields =
         serde_saphyr::from_slice(file.contents()).map_err(|error| format!("{name}: {error}"))?;
     for path in fields.0.iter_mut().filter_map(|field| field.path.as_mut()) {

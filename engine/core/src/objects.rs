@@ -33,6 +33,9 @@ pub fn decode_object(
     };
     let value = Value::from_stored(attributes, &schema.block.ty())
         .map_err(|error| unreadable(format!("The object does not fit its type: {error}.")))?;
+    // A block that the type has gained since is absent, which is not how null compares.
+    let gained = schema.block.blocks.iter().filter(|(name, _)| attributes.get(name).is_none());
+    let value = gained.fold(value, |value, (name, block)| value.with(name, block.collect([])));
     Ok(Object {
         value: schema.block.mark_sensitive(value.with_sensitive_paths(&stored.sensitive)),
         private: stored.private.clone(),

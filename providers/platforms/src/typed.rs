@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use hullform_kubernetes::{ObjectRef, ResourceType};
 use hullform_model::schema::{Block, Presence};
-use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
-use hullform_schemas::Field;
+use hullform_model::{Diagnostic, Diagnostics, Json, Path, PathStep, Type, Value};
 use hullform_schemas::kinds::Kind;
+use hullform_schemas::{Field, Fields, Shape};
 
 pub(crate) struct Typed {
     name: String,
@@ -57,19 +57,14 @@ impl ResourceType for Typed {
     }
 
     fn manifest(&self, value: &Value) -> Value {
-        let document = self.kind.fields.to_document(value);
+        let document = self.kind.fields.to_document_over(self.kind.base.as_ref(), value);
         document
             .with("apiVersion", self.kind.api_version.as_str())
             .with("kind", self.kind.kind.as_str())
     }
 
-    /// The innermost argument that holds the field, or else the first inside it.
     fn argument(&self, field: &Path) -> Option<Path> {
-        let path = |place: &[String]| place.iter().fold(Path::default(), Path::key).0;
-        let holders = self.placed().filter(|(_, place)| field.0.starts_with(&path(place)));
-        let inside = || self.placed().find(|(_, place)| path(place).starts_with(&field.0));
-        let (found, _) = holders.max_by_key(|(_, place)| place.len()).or_else(inside)?;
-        Some(Path::attribute(&found.name))
+        argument_for(&self.kind.fields, &field.0)
     }
 
     fn with_manifest(&self, value: Value, manifest: &Json) -> Value {
@@ -103,6 +98,30 @@ impl ResourceType for Typed {
         }
         problems
     }
+}
+
+/// The innermost argument that holds `field`, or else the first inside it.
+fn argument_for(fields: &Fields, field: &[PathStep]) -> Option<Path> {
+    let placed = || {
+        fields.iter().filter_map(|field| {
+            Some((field, field.path.as_ref()?.0.iter().fold(Path::default(), Path::key).0))
+        })
+    };
+    let holders = placed().filter(|(_, place)| field.starts_with(place));
+    let Some((holder, place)) = holders.max_by_key(|(_, place)| place.len()) else {
+        let (inside, _) = placed().find(|(_, place)| place.starts_with(field))?;
+        return Some(Path::attribute(&inside.name));
+    };
+    let mut path = Path::attribute(&holder.name);
+    let (index, rest) = match (&holder.shape, &field[place.len()..]) {
+        (Shape::Block, rest @ [_, ..]) => (0, rest),
+        (Shape::Blocks, [PathStep::Index(index), rest @ ..]) => (*index, rest),
+        _ => return Some(path),
+    };
+    path = path.index(index);
+    let inner = argument_for(&holder.fields, rest).filter(|_| !rest.is_empty());
+    path.0.extend(inner.into_iter().flat_map(|inner| inner.0));
+    Some(path)
 }
 
 #[cfg(test)]
@@ -143,6 +162,7 @@ mod tests {
             "node_image_family"
         );
         assert_eq!(argument(annotation("team")).unwrap(), "annotations");
-        assert_eq!(argument(field_path("tuning")), None);
+        assert_eq!(argument(field_path("tuning.input.urls")).unwrap(), "tuning[0].input[0].urls");
+        assert_eq!(argument(field_path("spec")), None);
     }
 }

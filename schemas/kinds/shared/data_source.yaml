@@ -1,0 +1,4 @@
+- {name: urls, description: Files to download., type: list(string), path: urls}
+- {name: image, description: An image that holds the files., type: string, path: image}
+- {name: image_pull_secrets, description: The Secrets that open that image., type: list(string), path: imagePullSecrets}
+- {name: volume, description: "A volume source, spelt as in a Pod.", type: any, path: volumeSource}

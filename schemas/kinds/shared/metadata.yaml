@@ -1,0 +1,3 @@
+- {name: labels, description: Labels of the object itself., type: map(string), path: metadata.labels}
+- {name: annotations, description: Annotations of the object itself., type: map(string), path: metadata.annotations}
+- {name: id, description: "`namespace/name`, or the name alone where the kind has no namespace.", type: string, presence: computed}
