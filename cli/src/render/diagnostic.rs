@@ -44,7 +44,14 @@ pub(crate) fn text(problem: &Diagnostic, sources: &Sources) -> String {
         elements.push(Level::NOTE.no_name().message(lines(&problem.detail)).into());
     }
     elements.extend(problem.hint.iter().map(|hint| Level::HELP.message(lines(hint)).into()));
-    Renderer::styled().render(&[level.primary_title(printable(&title)).elements(elements)])
+    let mut title = level.primary_title(printable(&title));
+    if let Some(rule) = problem.rule {
+        title = title.id(rule);
+        let way_out =
+            format!("if the rule is wrong here, add `lifecycle {{ waive = [\"{rule}\"] }}`");
+        elements.push(Level::NOTE.message(way_out).into());
+    }
+    Renderer::styled().render(&[title.elements(elements)])
 }
 
 /// The renderer panics on a range that leaves the text or splits a character.
@@ -69,9 +76,10 @@ fn one_as_json(problem: &Diagnostic, sources: &Sources) -> Json {
     let severity = if problem.is_error() { "error" } else { "warning" };
     let mut json =
         json!({ "severity": severity, "summary": problem.summary, "detail": problem.detail });
-    for (name, text) in [("address", &problem.subject), ("hint", &problem.hint)] {
+    let (address, hint) = (problem.subject.as_deref(), problem.hint.as_deref());
+    for (name, text) in [("address", address), ("hint", hint), ("rule", problem.rule)] {
         if let Some(text) = text {
-            json[name] = text.as_str().into();
+            json[name] = text.into();
         }
     }
     let Some((span, file)) = problem.span.and_then(|span| Some((span, sources.get(span.file)?)))

@@ -5,6 +5,7 @@
 pub(crate) mod diagnostic;
 mod diff;
 pub(crate) mod drift;
+mod forecast;
 pub(crate) mod graph;
 pub(crate) mod json;
 pub(crate) mod plan;

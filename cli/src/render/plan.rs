@@ -9,8 +9,8 @@ use hullform_model::{Mode, ObjectAddress, Resource};
 
 use super::diff::{Diff, Pair};
 use super::{
-    ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, concealed, drift, paint, printable, summary,
-    value,
+    ADDED, CHANGED, FAINT, READ, REMOVED, STRONG, concealed, drift, forecast, paint, printable,
+    summary, value,
 };
 
 pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
@@ -37,6 +37,7 @@ pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
         Diff::new(&mut out).entries(entries.collect(), "output", 4);
         out.push('\n');
     }
+    forecast::section(&mut out, plan);
     let _ = writeln!(out, "{}", paint(STRONG, headline(plan)));
     let caveats = [
         (
@@ -149,6 +150,7 @@ fn remark(note: &Note) -> (anstyle::Style, String) {
         NoteKind::Info => (READ, format!("note: {}", note.text)),
         NoteKind::Unchecked => (CHANGED, format!("not checked: {}", note.text)),
         NoteKind::Warning => (REMOVED, format!("warning: {}", note.text)),
+        NoteKind::Disruption => (REMOVED, format!("disruption: {}", note.text)),
     }
 }
 

@@ -49,9 +49,15 @@ impl<'a> Site<'a> {
         let config = self.schema.block.mark_sensitive(config);
         let resource = &self.address.resource;
         let found = self.implementation.validate(resource.mode, &resource.type_name, &config);
+        let found = self.unwaived(found);
         let is_valid = !found.has_errors();
         problems.extend(found.map(|problem| self.locate(problem, [&config])));
         is_valid.then_some(config)
+    }
+
+    pub(crate) fn unwaived(&self, problems: Diagnostics) -> Diagnostics {
+        let is_waived = |rule| self.block.lifecycle.waive.contains(&rule);
+        problems.into_iter().filter(|problem| !problem.rule.is_some_and(is_waived)).collect()
     }
 
     /// Whether it is a data source that needs no session.

@@ -49,6 +49,8 @@ pub struct Report {
     pub path: Option<Path>,
     /// The address that was being worked on.
     pub subject: Option<String>,
+    /// The name by which a user can waive the check that found it.
+    pub rule: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -70,6 +72,7 @@ impl Diagnostic {
             related: Vec::new(),
             path: None,
             subject: None,
+            rule: None,
         }))
     }
 
@@ -126,6 +129,12 @@ impl Diagnostic {
     #[must_use]
     pub fn path(mut self, path: Path) -> Self {
         self.0.path = Some(path);
+        self
+    }
+
+    #[must_use]
+    pub fn rule(mut self, name: &'static str) -> Self {
+        self.0.rule = Some(name);
         self
     }
 

@@ -5,6 +5,7 @@
 
 pub mod address;
 pub mod diagnostic;
+pub mod forecast;
 pub mod host;
 pub mod path;
 pub mod plan;

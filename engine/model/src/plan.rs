@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::forecast::Forecast;
 use crate::host::Places;
 use crate::provider::{Note, Part, Replacement};
 use crate::store::{Dependencies, Entry, StateVersion};
@@ -31,6 +32,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     pub outputs: Vec<OutputChange>,
     pub steps: Vec<Step>,
+    /// Only a plan that changes something, and has machines in it, has one.
+    pub forecast: Option<Forecast>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

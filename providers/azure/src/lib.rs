@@ -6,6 +6,7 @@
 mod arm;
 mod azapi;
 mod catalog;
+mod compute;
 mod connection;
 mod document;
 mod id;

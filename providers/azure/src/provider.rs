@@ -15,7 +15,7 @@ use crate::connection::Connection;
 use crate::quirks::{CLUSTER, node_pools};
 use crate::session::AzureSession;
 use crate::settings::{self, Pinned, Settings};
-use crate::{kubeconfig, timeouts};
+use crate::{compute, kubeconfig, timeouts};
 
 pub struct Azure {
     shared: Arc<Shared>,
@@ -115,5 +115,19 @@ impl ManagedClusters for Azure {
         let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
         let list = async { node_pools(connection.arm().await?, &cluster).await };
         timeouts::reading(&Value::NULL, list).await
+    }
+
+    async fn machines(
+        &self,
+        config: &Value,
+        id: &str,
+        tag: &str,
+        value: &str,
+    ) -> Result<Vec<String>, Diagnostic> {
+        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
+        let list = async { compute::machines_of(connection.arm().await?, &cluster).await };
+        let machines = timeouts::reading(&Value::NULL, list).await?;
+        let tagged = machines.iter().filter(|machine| machine["tags"][tag] == value);
+        Ok(tagged.filter_map(|machine| machine["id"].as_str()).map(str::to_owned).collect())
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::{
-    InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, host, plan, provider, store,
+    InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, forecast, host, plan, provider,
+    store,
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,7 @@ mirror_struct!(pub(crate) Plan = plan::Plan {
     changes: each Vec<Change>,
     outputs: each Vec<OutputChange>,
     steps: each Vec<Step>,
+    forecast: optional Option<Forecast>,
 });
 
 mirror_struct!(StateVersion = store::StateVersion { lineage: same String, serial: same u64 });
@@ -104,11 +106,36 @@ mirror_struct!(Step = plan::Step { work: optional Option<Work>, after: same Vec<
 mirror_struct!(Work = plan::Work { change: same usize, task: one Task, phase: optional Option<Phase> });
 mirror_struct!(Phase = plan::StepPhase { name: same String, is_first: same bool, is_last: same bool });
 
+mirror_struct!(Forecast = forecast::Forecast {
+    fleets: each Vec<FleetLine>,
+    quotas: each Vec<QuotaLine>,
+    unchecked: same Vec<String>,
+});
+
+mirror_struct!(FleetLine = forecast::FleetLine {
+    address: same InstanceAddress,
+    before: optional Option<Estimate>,
+    after: optional Option<Estimate>,
+});
+
+mirror_struct!(QuotaLine = forecast::QuotaLine {
+    region: same String,
+    name: same String,
+    limit: same u64,
+    used: same u64,
+    needed: one Range,
+});
+
+mirror_struct!(Estimate = forecast::Estimate { machines: same String, nodes: one Range, monthly: one Range });
+mirror_struct!(Range = forecast::Range { least: one Amount, most: one Amount });
+mirror_struct!(Amount = forecast::Amount { known: same u64, rest: one Rest });
+
+mirror_enum!(Rest = forecast::Rest { Nothing, Unknown, Unbounded });
 mirror_enum!(Goal = plan::Goal { Converge, Destroy, Refresh });
 mirror_enum!(Action = plan::Action { Keep, Create, Update, Replace, Delete, Forget, Read });
 mirror_enum!(Task = plan::Task { Create, Update, Delete, Forget, Read, Verify });
 mirror_enum!(PartAction = provider::PartAction { Create, Update, Delete });
-mirror_enum!(NoteKind = provider::NoteKind { Info, Unchecked, Warning });
+mirror_enum!(NoteKind = provider::NoteKind { Info, Unchecked, Warning, Disruption });
 
 /// In base64.
 struct Bytes(Arc<[u8]>);

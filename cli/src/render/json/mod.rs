@@ -2,6 +2,7 @@
 //!
 //! The documents are built as values and not with serde, which would round long numbers.
 
+mod forecast;
 mod plan;
 mod survey;
 

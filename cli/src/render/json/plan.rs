@@ -4,6 +4,7 @@ use hullform_model::plan::{Action, Change, Drift, Plan};
 use hullform_model::provider::{FieldChange, NoteKind, Part, PartAction};
 use hullform_model::{Mode, ObjectAddress, PathStep, ProviderAddress, Value};
 
+use super::forecast::forecast;
 use super::{Secrets, flags, identified, known, modules, output_values, present, resource};
 use crate::render::{concealed, concealed_drift};
 
@@ -32,6 +33,7 @@ pub(crate) fn plan(plan: &Plan, secrets: Secrets) -> String {
     let additions = Value::object([
         ("version", env!("CARGO_PKG_VERSION").into()),
         ("offline", plan.offline.into()),
+        ("forecast", plan.forecast.as_ref().map_or(Value::NULL, |it| forecast(it, plan))),
     ]);
     let document = Value::object([
         ("format_version", "1.2".into()),
@@ -161,6 +163,7 @@ fn additions(change: &Change, secrets: Secrets) -> Value {
         let kind = match note.kind {
             NoteKind::Info => "info",
             NoteKind::Unchecked => "unchecked",
+            NoteKind::Disruption => "disruption",
             NoteKind::Warning => "warning",
         };
         pair(["kind", "text"], [kind, &note.text])

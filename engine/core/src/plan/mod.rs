@@ -277,7 +277,7 @@ impl Planner<'_> {
         self.report(moves::check_left_behind(&self.project.config, &self.desired.borrow()));
         self.report(self.unused_requests(&drafts));
         claims::check(&self.project.config, &drafts)?;
-        self.review(&mut drafts).await;
+        let forecast = self.review(&mut drafts).await;
         let (steps, inferred) = order::steps(&drafts, link::infer(&drafts))?;
         let is_partial = !self.options.targets.is_empty() || self.options.goal != Goal::Converge;
         link::record(&mut drafts, inferred, is_partial);
@@ -306,6 +306,7 @@ impl Planner<'_> {
             outputs: self.output_changes()?,
             changes,
             steps,
+            forecast,
         };
         Ok((plan, swept))
     }

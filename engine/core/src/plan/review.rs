@@ -3,37 +3,47 @@
 use std::mem::take;
 
 use hullform_model::Diagnostics;
+use hullform_model::forecast::Forecast;
 use hullform_model::plan::{Action, Change, Goal};
-use hullform_model::provider::{Docket, Proposal};
+use hullform_model::provider::{Docket, Note, NoteKind, Proposal};
 
 use super::{Draft, Planner};
 use crate::secrets::Secrets;
 use crate::site::Site;
 
 impl Planner<'_> {
-    pub(super) async fn review(&self, drafts: &mut [Draft]) {
+    pub(super) async fn review(&self, drafts: &mut [Draft]) -> Option<Forecast> {
         let mut docket = Docket {
             proposals: drafts.iter_mut().map(lend).collect(),
             is_partial: !self.options.targets.is_empty(),
+            is_offline: self.options.offline,
+            forecast: None,
         };
         let providers = &self.project.config.providers;
         let mut reviews: Vec<_> =
             providers.iter().flat_map(|provider| provider.reviews()).collect();
-        reviews.sort_by_key(|review| !review.adds_facts());
+        reviews.sort_by_key(|review| review.stage());
         // A refresh changes nothing, so it has nothing to review.
         for review in reviews.iter().filter(|_| self.options.goal != Goal::Refresh) {
             review.review(&mut docket).await;
         }
         for (draft, proposal) in drafts.iter_mut().zip(docket.proposals) {
             let problems = take_back(draft, proposal);
-            self.report_about(&draft.change, problems);
+            self.report_about(&mut draft.change, problems);
         }
+        docket.forecast
     }
 
-    fn report_about(&self, change: &Change, problems: Diagnostics) {
+    fn report_about(&self, change: &mut Change, mut problems: Diagnostics) {
+        let site = Site::new(&self.project.config, &change.address.instance.block);
+        if let Some(site) = site.as_ref().filter(|site| !site.block.lifecycle.waive.is_empty()) {
+            problems = site.unwaived(problems);
+            let text = format!("it waives {}", site.block.lifecycle.waive.join(", "));
+            change.notes.push(Note::new(NoteKind::Info, text));
+        }
         let values = || [&change.before, &change.after];
         self.report(problems.map(|problem| {
-            match Site::new(&self.project.config, &change.address.instance.block) {
+            match &site {
                 Some(site) => site.locate(problem, values()),
                 None => Secrets::of(values()).scrubbed(problem),
             }

@@ -101,6 +101,8 @@ pub struct Lifecycle {
     pub prevent_destroy: bool,
     pub ignore_changes: Vec<Path>,
     pub replace_triggered_by: Vec<Trigger>,
+    /// The names of the rules that do not apply to it.
+    pub waive: Vec<&'static str>,
     pub preconditions: Vec<Condition>,
     pub postconditions: Vec<Condition>,
 }

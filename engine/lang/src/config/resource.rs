@@ -29,6 +29,7 @@ impl Decoder<'_> {
                 self.change_rules(&mut reader, schema, &mut lifecycle);
                 lifecycle.replace_triggered_by =
                     self.triggers(&mut reader, &repetition, &mut references);
+                lifecycle.waive = self.waived_rules(&mut reader);
             }
             reader.refuse("enabled", "Use `count`.");
             reader.finish();
@@ -110,6 +111,21 @@ impl Decoder<'_> {
                     reader.list_items(ignored).into_iter().map(|item| ignored_path(&item, schema));
                 paths.filter_map(|path| self.problems.keep(path)).collect()
             };
+    }
+
+    fn waived_rules(&self, reader: &mut Reader<'_>) -> Vec<&'static str> {
+        let Some((names, span)) = reader.constant("waive", &Type::list(Type::String)) else {
+            return Vec::new();
+        };
+        let known: Vec<_> = self.providers.iter().flat_map(|provider| provider.rules()).collect();
+        let rule = |name: &str| {
+            known.iter().copied().find(|rule| *rule == name).ok_or_else(|| {
+                let error = Diagnostic::error(format!("there is no rule `{name}`"));
+                error.suggest(name, &known).at(span)
+            })
+        };
+        let names = names.children().filter_map(Value::as_str);
+        names.filter_map(|name| self.problems.keep(rule(name))).collect()
     }
 
     fn triggers(

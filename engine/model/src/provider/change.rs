@@ -151,6 +151,8 @@ pub enum NoteKind {
     /// Something that could not be checked or rendered.
     Unchecked,
     Warning,
+    /// Running nodes are replaced or removed.
+    Disruption,
 }
 
 impl Note {

@@ -7,6 +7,7 @@
 mod change;
 mod clusters;
 mod links;
+pub mod machines;
 mod registry;
 mod review;
 
@@ -22,7 +23,7 @@ pub use change::{
 pub use clusters::{ManagedClusters, NodePool};
 pub use links::{Aliases, Capability, Federation, Links, Need, Subject};
 pub use registry::Providers;
-pub use review::{Docket, Facts, Proposal, Review};
+pub use review::{Docket, Facts, Proposal, Review, Stage};
 
 use crate::schema::ProviderSchema;
 use crate::{Diagnostic, Diagnostics, Json, Mode, Path, Value};
@@ -54,6 +55,11 @@ pub trait Provider: Send + Sync {
     ) -> Result<Json, Diagnostic> {
         Err(Diagnostic::error("unknown schema version")
             .detail(format!("`{type_name}` has no upgrade from version {version}.")))
+    }
+
+    /// Every name that it gives to [`Diagnostic::rule`], and so that a user may waive.
+    fn rules(&self) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// Its checks over a whole plan, in the order that they are to run.

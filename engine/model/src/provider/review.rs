@@ -7,6 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::{Links, Note, Part};
+use crate::forecast::Forecast;
 use crate::plan::Action;
 use crate::{Diagnostics, InstanceAddress, Json};
 
@@ -14,12 +15,21 @@ use crate::{Diagnostics, InstanceAddress, Json};
 /// at apply: what a step must know of its outcome goes in [`Proposal::private`].
 #[async_trait]
 pub trait Review: Send + Sync {
-    /// Whether it adds facts that other reviews check. Such reviews run first.
-    fn adds_facts(&self) -> bool {
-        false
+    fn stage(&self) -> Stage {
+        Stage::Check
     }
 
     async fn review(&self, docket: &mut Docket);
+}
+
+/// Reviews run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Adds facts about what the changes write.
+    Describe,
+    /// Adds facts that follow from those.
+    Infer,
+    Check,
 }
 
 pub struct Docket {
@@ -27,6 +37,10 @@ pub struct Docket {
     pub proposals: Vec<Proposal>,
     /// `-target` may have left objects out, so what is missing here proves nothing.
     pub is_partial: bool,
+    /// The run may use no network.
+    pub is_offline: bool,
+    /// Goes into the plan.
+    pub forecast: Option<Forecast>,
 }
 
 /// A planned change. A review may edit everything from `links` on.

@@ -119,6 +119,12 @@ impl Cluster {
         }
     }
 
+    /// The IDs of the cloud's single machines whose `tag` has `value`. Likewise.
+    pub async fn machines(&self, tag: &str, value: &str) -> Result<Vec<String>, Diagnostic> {
+        let Some(Cloud { clusters, config }) = &self.cloud else { return Ok(Vec::new()) };
+        clusters.machines(config, &self.target.host, tag, value).await
+    }
+
     /// `None` if the object, or its whole kind, does not exist.
     pub async fn get(&self, object: &ObjectRef) -> Result<Option<Json>, ApiError> {
         match self.api.any_endpoint(&object.api_version, &object.kind).await? {

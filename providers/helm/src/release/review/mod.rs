@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use hullform_kubernetes::Facility;
 use hullform_kubernetes::facts::{CrdContent, PlannedCrd, Venue};
-use hullform_model::provider::{Docket, Note, NoteKind, Object, Proposal, Review, Subject};
+use hullform_model::provider::{Docket, Note, NoteKind, Object, Proposal, Review, Stage, Subject};
 use hullform_model::{InstanceAddress, Json, Value};
 
 use super::render::{Renderer, Sight};
@@ -71,8 +71,8 @@ pub(crate) struct Releasing;
 
 #[async_trait]
 impl Review for Releasing {
-    fn adds_facts(&self) -> bool {
-        true
+    fn stage(&self) -> Stage {
+        Stage::Describe
     }
 
     async fn review(&self, docket: &mut Docket) {
