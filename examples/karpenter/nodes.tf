@@ -1,0 +1,49 @@
+# How nodes are built, and which ones Karpenter may make for pending pods.
+
+resource "karpenter_aks_node_class" "general" {
+  name         = "general"
+  image_family = "Ubuntu"
+}
+
+resource "karpenter_node_pool" "general" {
+  name       = "general"
+  node_class = karpenter_aks_node_class.general.name
+  limits     = { cpu = var.cpu_limit }
+
+  # Karpenter's default replaces each node after 30 days.
+  expire_after = "Never"
+
+  requirement {
+    key    = "kubernetes.io/arch"
+    values = ["amd64"]
+  }
+
+  requirement {
+    key    = "kubernetes.io/os"
+    values = ["linux"]
+  }
+
+  requirement {
+    key    = "karpenter.sh/capacity-type"
+    values = ["on-demand"]
+  }
+
+  requirement {
+    key    = "karpenter.azure.com/sku-family"
+    values = ["D"]
+  }
+
+  # The label makes Karpenter leave room for Cilium's agent, and the taint holds pods back until it runs.
+  node_labels = { "kubernetes.azure.com/ebpf-dataplane" = "cilium" }
+
+  startup_taint {
+    key    = "node.cilium.io/agent-not-ready"
+    value  = "true"
+    effect = "NoExecute"
+  }
+
+  disruption {
+    consolidation_policy = "WhenEmptyOrUnderutilized"
+    consolidate_after    = "1m"
+  }
+}
