@@ -63,7 +63,10 @@ resource "azurerm_kubernetes_cluster" "main" {
 
   # The migration must not touch these, whatever they are.
   lifecycle {
-    ignore_changes = [location, dns_prefix, identity, sku_tier, workload_identity_enabled, tags, default_node_pool[0].tags]
+    ignore_changes = [
+      location, dns_prefix, sku_tier, tags, default_node_pool[0].tags,
+      identity, oidc_issuer_enabled, workload_identity_enabled,
+    ]
   }
 }
 
