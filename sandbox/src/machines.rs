@@ -2,29 +2,29 @@
 
 use serde::Serialize;
 
-/// GPUs per node, and whether KAITO can size a model for it.
-const GPU_SIZES: [(&str, u32, bool); 21] = [
-    ("NV36ads_A10_v5", 1, true),
-    ("NV72ads_A10_v5", 2, true),
-    ("NC24ads_A100_v4", 1, true),
-    ("NC48ads_A100_v4", 2, true),
-    ("NC96ads_A100_v4", 4, true),
-    ("ND96asr_v4", 8, false),
-    ("ND96amsr_A100_v4", 8, true),
-    ("NC40ads_H100_v5", 1, true),
-    ("NC80adis_H100_v5", 2, true),
-    ("NCC40ads_H100_v5", 1, true),
-    ("ND96isr_H100_v5", 8, true),
-    ("ND96isr_H200_v5", 8, true),
-    ("NC4as_T4_v3", 1, false),
-    ("NC8as_T4_v3", 1, false),
-    ("NC16as_T4_v3", 1, false),
-    ("NC64as_T4_v3", 4, false),
-    ("NC6s_v3", 1, false),
-    ("NC12s_v3", 2, false),
-    ("NC24s_v3", 4, false),
-    ("NV24s_v3", 2, false),
-    ("NV48s_v3", 4, false),
+/// GPUs per node, their model, the GiB of each, and whether KAITO can size a model for it.
+const GPU_SIZES: [(&str, u32, &str, u32, bool); 21] = [
+    ("NV36ads_A10_v5", 1, "A10", 24, true),
+    ("NV72ads_A10_v5", 2, "A10", 24, true),
+    ("NC24ads_A100_v4", 1, "A100", 80, true),
+    ("NC48ads_A100_v4", 2, "A100", 80, true),
+    ("NC96ads_A100_v4", 4, "A100", 80, true),
+    ("ND96asr_v4", 8, "A100", 40, false),
+    ("ND96amsr_A100_v4", 8, "A100", 80, true),
+    ("NC40ads_H100_v5", 1, "H100", 94, true),
+    ("NC80adis_H100_v5", 2, "H100", 94, true),
+    ("NCC40ads_H100_v5", 1, "H100", 94, true),
+    ("ND96isr_H100_v5", 8, "H100", 80, true),
+    ("ND96isr_H200_v5", 8, "H200", 141, true),
+    ("NC4as_T4_v3", 1, "T4", 16, false),
+    ("NC8as_T4_v3", 1, "T4", 16, false),
+    ("NC16as_T4_v3", 1, "T4", 16, false),
+    ("NC64as_T4_v3", 4, "T4", 16, false),
+    ("NC6s_v3", 1, "V100", 16, false),
+    ("NC12s_v3", 2, "V100", 16, false),
+    ("NC24s_v3", 4, "V100", 16, false),
+    ("NV24s_v3", 2, "M60", 8, false),
+    ("NV48s_v3", 4, "M60", 8, false),
 ];
 
 /// Quota families whose names do not follow from their sizes' names, by series and version.
@@ -40,6 +40,9 @@ const IRREGULAR_FAMILIES: [(&str, &str); 10] = [
     ("NDISR_H200_v5", "standardNDISRH200V5Family"),
     ("NCAS_T4_v3", "Standard NCASv3_T4 Family"),
 ];
+
+/// What a spot machine costs, next to a regular one.
+pub(crate) const SPOT_PERCENT: u32 = 20;
 
 /// Series with no GPU, with `#` for the number of vCPUs.
 const PLAIN_SERIES: &str = "D#s_v3 D#s_v4 D#s_v5 D#ds_v5 D#as_v5 D#ls_v5 D#s_v6 E#s_v5 F#s_v2";
@@ -69,6 +72,9 @@ pub(crate) fn family(size: &str) -> String {
 pub(crate) struct Size {
     pub(crate) cpus: u32,
     pub(crate) gpus: u32,
+    /// None if it has no GPU, or is not listed.
+    pub(crate) gpu_model: Option<&'static str>,
+    pub(crate) gib_per_gpu: u32,
     pub(crate) known_to_kaito: bool,
 }
 
@@ -80,9 +86,19 @@ impl Size {
         let digits = name.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty())?;
         let cpus = digits.parse::<u16>().ok().filter(|cpus| *cpus > 0)?.into();
         let listed = GPU_SIZES.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
-        let (_, gpus, known_to_kaito) =
-            listed.unwrap_or((name, name.starts_with('n').into(), false));
-        Some(Self { cpus, gpus, known_to_kaito })
+        let (_, gpus, _, gib_per_gpu, known_to_kaito) =
+            listed.unwrap_or((name, name.starts_with('n').into(), "", 0, false));
+        let gpu_model = listed.map(|(_, _, model, ..)| model);
+        Some(Self { cpus, gpus, gpu_model, gib_per_gpu, known_to_kaito })
+    }
+
+    /// Made up.
+    pub(crate) fn cents_per_hour(self) -> u32 {
+        self.cpus * 5 + self.gpus * 200
+    }
+
+    pub(crate) fn spot_cents_per_hour(self) -> u32 {
+        self.cents_per_hour() * SPOT_PERCENT / 100
     }
 
     /// An approximation.

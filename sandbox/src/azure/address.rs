@@ -20,6 +20,7 @@ pub(super) mod kind {
     pub(crate) const FEATURE: &str = "microsoft.features/providers/features";
     pub(crate) const REGISTRY: &str = "microsoft.containerregistry/registries";
     pub(crate) const MACHINE: &str = "microsoft.compute/virtualmachines";
+    pub(crate) const SUBNET: &str = "microsoft.network/virtualnetworks/subnets";
     pub(crate) const SKU: &str = "microsoft.compute/skus";
 }
 
@@ -91,7 +92,7 @@ impl Address {
     }
 }
 
-pub(super) fn group_id(name: &str) -> String {
+pub(crate) fn group_id(name: &str) -> String {
     format!("/subscriptions/{}/resourceGroups/{name}", super::SUBSCRIPTION)
 }
 

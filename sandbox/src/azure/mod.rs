@@ -34,9 +34,10 @@ use axum::http::{HeaderMap, Method, StatusCode};
 use serde_json::Value;
 use tokio::sync::watch;
 
-pub(crate) use self::address::Address;
 use self::address::kind;
-pub(crate) use self::aks::pools::pools_of;
+pub(crate) use self::address::{Address, group_id};
+pub(crate) use self::aks::node_group::node_subnet;
+pub(crate) use self::aks::pools::{grow_pool, pools_of};
 pub(crate) use self::control::PATH as CONTROL_PATH;
 pub(crate) use self::http::router;
 pub(crate) use self::identities::{Assertion, TOKEN_EXCHANGE_AUDIENCE, federate};
@@ -50,7 +51,7 @@ use crate::programs::Programs;
 pub(crate) const SUBSCRIPTION: &str = "5a4db0c5-0000-4000-8000-000000000001";
 pub(crate) const TENANT: &str = "5a4db0c5-0000-4000-8000-000000000002";
 pub(crate) const OWNER_CLIENT: &str = "5a4db0c5-0000-4000-8000-000000000003";
-const OWNER_PRINCIPAL: &str = "5a4db0c5-0000-4000-8000-000000000004";
+pub(crate) const OWNER_PRINCIPAL: &str = "5a4db0c5-0000-4000-8000-000000000004";
 
 pub(crate) struct Cloud {
     /// Has no trailing slash.
@@ -115,6 +116,11 @@ impl Cloud {
             operation_fails: false,
         };
         Ok(self.answer(&call)?.body)
+    }
+
+    /// Whether the principal's roles would allow such a request.
+    pub(crate) fn permits(&self, principal: &str, method: &Method, id: &str) -> bool {
+        roles::permit(&self.state(), principal, method, &Address::parse(id))
     }
 
     fn answer(&self, call: &Call<'_>) -> Outcome {

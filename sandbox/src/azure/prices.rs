@@ -6,14 +6,12 @@ use serde_json::{Value, json};
 use super::reply::Reply;
 use super::{Cloud, subscription};
 use crate::json::Json;
-use crate::machines::{self, Size};
+use crate::machines::{self, SPOT_PERCENT, Size};
 
-const CENTS_PER_CPU: u32 = 5;
-const CENTS_PER_GPU: u32 = 200;
 const WINDOWS_CENTS_PER_CPU: u32 = 4;
 
 /// What a meter's name ends with, and its price as a percentage of the regular one.
-const METERS: [(&str, u32); 3] = [(" Low Priority", 25), (" Spot", 20), ("", 100)];
+const METERS: [(&str, u32); 3] = [(" Low Priority", 25), (" Spot", SPOT_PERCENT), ("", 100)];
 
 const LONGEST_PAGE: usize = 100;
 
@@ -86,7 +84,7 @@ fn matching(clauses: &[Vec<Comparison<'_>>]) -> Vec<Value> {
 /// The plain Linux price comes last.
 fn rows(region: &str, name: &str) -> Vec<Value> {
     let Some(size) = Size::of(name) else { return Vec::new() };
-    let linux = size.cpus * CENTS_PER_CPU + size.gpus * CENTS_PER_GPU;
+    let linux = size.cents_per_hour();
     let windows = linux + size.cpus * WINDOWS_CENTS_PER_CPU;
     let label = name.trim_start_matches("Standard_").replace('_', " ");
     let series = machines::family(name).replace("Family", "").split_off("standard".len());

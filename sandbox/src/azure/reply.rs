@@ -59,7 +59,7 @@ impl Reply {
 #[error("{code}: {message}")]
 pub(crate) struct Fault {
     pub(crate) status: StatusCode,
-    pub(super) code: &'static str,
+    pub(crate) code: &'static str,
     pub(super) message: String,
     origin: Origin,
 }

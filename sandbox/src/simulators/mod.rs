@@ -4,13 +4,19 @@
 //! simulator take one step towards what it wants. To add a controller, write its `reconcile`,
 //! call it from [`Controllers::pass`], and tell [`kubelet`] when its program would crash.
 
+mod autoscaler;
+mod bootstrap;
+mod environment;
+mod events;
 mod kaito;
+mod karpenter;
 mod kinds;
 mod kubelet;
 mod nodes;
 mod object;
 mod provisioner;
 mod provisioning;
+mod scheduling;
 mod workload_identity;
 
 use std::sync::Arc;

@@ -72,7 +72,7 @@ fn wanted(cluster: &Cluster) -> Vec<Value> {
     nodes
 }
 
-fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Value {
+pub(super) fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Value {
     let settings = &pool["properties"];
     // A pool made again with another size must not inherit the old one's Nodes.
     let seed = format!("{}{}", cluster["properties"]["resourceUID"], settings["vmSize"]);

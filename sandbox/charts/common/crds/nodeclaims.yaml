@@ -29,6 +29,7 @@ spec:
             spec:
               type: object
               required: [nodeClassRef, requirements]
+              x-kubernetes-validations: [{rule: self == oldSelf, message: the spec cannot be changed}]
               properties:
                 expireAfter: {type: string}
                 terminationGracePeriod: {type: string}
@@ -46,7 +47,7 @@ spec:
                     required: [key, operator]
                     properties:
                       key: {type: string}
-                      operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist, Gt, Lt]}
+                      operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist, Gt, Lt, Gte, Lte]}
                       values: {type: array, items: {type: string}}
                       minValues: {type: integer}
                 resources: {type: object, x-kubernetes-preserve-unknown-fields: true}

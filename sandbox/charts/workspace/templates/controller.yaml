@@ -40,6 +40,9 @@ spec:
             {{- with .Values.defaultNodeImageFamily }}
             - --default-node-image-family={{ . }}
             {{- end }}
+            {{- if eq .Values.nodeProvisioner "karpenter" }}
+            - {{ toJson .Values.karpenterProviders.azure.nodeClasses | print "--karpenter-node-classes=" | quote }}
+            {{- end }}
           env:
             - {name: CLUSTER_NAME, value: {{ quote .Values.clusterName }}}
             - {name: CLOUD_PROVIDER, value: {{ quote .Values.cloudProviderName }}}

@@ -14,7 +14,9 @@ spec:
         app.kubernetes.io/name: nvidia-device-plugin
     spec:
       tolerations:
-        - operator: Exists
+        - {key: CriticalAddonsOnly, operator: Exists}
+        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+        - {key: sku, value: gpu, effect: NoSchedule}
       containers:
         - name: device-plugin
           image: stand-in.invalid/nvidia/k8s-device-plugin:{{ .Chart.AppVersion }}

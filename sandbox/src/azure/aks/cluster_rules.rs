@@ -6,8 +6,8 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use super::{check_unchanged, invalid, is_name, resolve_version};
-use crate::azure::address::prefixes;
-use crate::azure::{Fault, State, registration};
+use crate::azure::address::{group_id, prefixes};
+use crate::azure::{Fault, State, kind, registration};
 use crate::json::{Json, at};
 
 const IMMUTABLE: [&str; 10] = [
@@ -139,6 +139,16 @@ pub(super) fn check_change(before: &Value, after: &Value) -> Result<(), Fault> {
         return Err(Fault::bad_request("OperationNotAllowed", message));
     }
     Ok(())
+}
+
+/// Node auto-provisioning stays on for as long as machines that it made are left.
+pub(super) fn check_machines(state: &State, before: &Value, after: &Value) -> Result<(), Fault> {
+    let machines = state.list(kind::MACHINE, &group_id(after["nodeResourceGroup"].text()));
+    let left = machines.iter().any(|machine| machine["tags"]["karpenter.sh_nodepool"].is_string());
+    first_broken([(
+        !(left && has(before, NAP)) || has(after, NAP),
+        "Node auto-provisioning cannot be turned off while it has nodes.",
+    )])
 }
 
 /// The rules that join a pool to its cluster and its subnets.

@@ -56,6 +56,7 @@ pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
     merge(&mut cluster, json!({"identity": identity, "tags": tags(body)}));
     cluster_rules::check(&cluster)?;
     previous.map_or(Ok(()), |previous| cluster_rules::check_change(previous, &properties))?;
+    cluster_rules::check_machines(state, &before["properties"], &properties)?;
     let pools = settle_pools(state, &cluster, &body["properties"]["agentPoolProfiles"], existed)?;
     compute::check_capacity(state, &location, &pools)?;
     let node_group = properties["nodeResourceGroup"].text();

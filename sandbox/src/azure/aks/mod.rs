@@ -4,7 +4,7 @@ mod cluster_rules;
 mod cluster_settings;
 pub(super) mod clusters;
 mod entra;
-mod node_group;
+pub(super) mod node_group;
 mod pool_settings;
 pub(super) mod pools;
 pub(super) mod runtime;

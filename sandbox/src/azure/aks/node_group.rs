@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::pools::pools_of;
 use crate::azure::address::group_id;
-use crate::azure::{Address, Fault, State, documents, identities};
+use crate::azure::{Address, Fault, State, documents, identities, kind};
 use crate::json::Json;
 
 /// The add-ons that get an identity of their own, in lower case.
@@ -51,6 +51,15 @@ pub(super) fn furnish(state: &mut State, id: &str) -> Result<(), Fault> {
         group.record(json!({"networkProfile": {"loadBalancerProfile": profile}}));
     }
     Ok(())
+}
+
+/// The subnet of the cluster's first pool: its own, or else the one that AKS made.
+pub(crate) fn node_subnet(state: &State, cluster: &str) -> Option<String> {
+    let own =
+        pools_of(state, cluster).into_iter().find_map(|it| it["properties"].get("vnetSubnetID"));
+    let group = group_id(state.get(cluster)?["properties"]["nodeResourceGroup"].text());
+    let made = state.list(kind::SUBNET, &group).into_iter().map(|subnet| &subnet["id"]);
+    own.into_iter().chain(made).next().map(|id| id.text().to_owned())
 }
 
 impl NodeGroup<'_> {

@@ -5,11 +5,24 @@ use serde_json::{Value, json};
 
 use super::{LATENCY, check_idle, cluster_rules, pool_settings, resolve_version};
 use crate::azure::reply::{Fault, Outcome, Reply};
-use crate::azure::{Call, State, compute, kind, operations};
-use crate::json::Json;
+use crate::azure::{Address, Call, Cloud, State, compute, kind, operations};
+use crate::json::{Json, merged};
 
 pub(crate) fn pools_of<'a>(state: &'a State, cluster: &str) -> Vec<&'a Value> {
     state.list(kind::POOL, cluster)
+}
+
+/// Adds one machine as the cluster autoscaler does: through Compute, with no AKS operation.
+pub(crate) fn grow_pool(cloud: &Cloud, id: &str) -> Result<(), Fault> {
+    let mut state = cloud.state();
+    let found = state.get(id).zip(state.get(&Address::parse(id).parent));
+    let (pool, cluster) = found.ok_or_else(|| Fault::no_resource(id))?;
+    let count = pool["properties"]["count"].as_u64().unwrap_or(0) + 1;
+    let grown = merged(pool.clone(), json!({"properties": {"count": count}}));
+    compute::check_capacity(&state, cluster["location"].text(), std::slice::from_ref(&grown))?;
+    state.put(grown);
+    cloud.changes.send_replace(());
+    Ok(())
 }
 
 pub(in crate::azure) fn get(call: &Call<'_>, state: &mut State) -> Outcome {

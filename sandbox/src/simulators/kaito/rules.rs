@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{IMAGE_FAMILY, Settings, image_family};
+use super::{IMAGE_FAMILY, Mode, image_family, node_class};
 use crate::json::{Json, at};
 use crate::simulators::object::Object;
 
@@ -21,11 +21,15 @@ const IMMUTABLE: [&str; 8] = [
 const FIXED_PRESENCE: [&str; 3] = ["inference", "inference.template", "tuning"];
 
 /// Everything wrong with a Workspace. `old` is null when it is being created.
-pub(super) fn problems(new: &Value, old: &Value, settings: Settings) -> Vec<String> {
+pub(super) fn problems(new: &Value, old: &Value, mode: &Mode) -> Vec<String> {
     let mut rules = annotations(new);
+    if let Mode::Karpenter { classes } = mode {
+        let rule = "kaito.sh/node-class-name must name one of the controller's node classes";
+        rules.push((node_class(new, classes).is_some(), rule));
+    }
     if old.is_null() {
         rules.extend(shape(new));
-        rules.extend(resource(&new["resource"], settings));
+        rules.extend(resource(&new["resource"], mode));
         if new["tuning"].is_object() {
             rules.extend(tuning(new));
         }
@@ -80,7 +84,7 @@ fn shape(workspace: &Value) -> Vec<Rule> {
     ]
 }
 
-fn resource(resource: &Value, settings: Settings) -> Vec<Rule> {
+fn resource(resource: &Value, mode: &Mode) -> Vec<Rule> {
     let size = resource["instanceType"].text().to_lowercase();
     let selector = &resource["labelSelector"];
     let plain = |it: &Value| it["operator"] == "In" && it["values"].items().len() == 1;
@@ -88,7 +92,7 @@ fn resource(resource: &Value, settings: Settings) -> Vec<Rule> {
         selector.is_object() && selector["matchExpressions"].items().iter().all(plain),
         "resource.labelSelector is required, and must amount to plain labels",
     )];
-    if settings.provisions {
+    if mode.provisions() {
         rules.push((
             size.starts_with("standard_n") || size.starts_with("standard_d"),
             "resource.instanceType must be an Azure size of the N or D series",

@@ -7,11 +7,11 @@ use crate::simulators::object::{Object, condition};
 
 /// How far a Workspace has got.
 pub(super) struct Progress<'a> {
-    pub(super) target: usize,
-    /// Why no nodes can be asked for.
-    pub(super) obstacle: Option<String>,
+    /// How many nodes it needs, or why that cannot be told.
+    pub(super) target: Result<usize, String>,
     /// None if users bring their own nodes.
     pub(super) claims: Option<Vec<&'a Value>>,
+    /// Those that have their GPUs.
     pub(super) nodes: Vec<&'a Value>,
     pub(super) pods: Vec<&'a Value>,
 }
@@ -20,19 +20,22 @@ pub(super) struct Progress<'a> {
 type Stage = Result<(), (&'static str, String)>;
 
 impl Progress<'_> {
-    pub(super) fn has_nodes(&self) -> bool {
-        self.nodes.len() >= self.target
+    /// None until all its nodes are there.
+    pub(super) fn pods_wanted(&self) -> usize {
+        self.target.clone().ok().filter(|target| self.nodes.len() >= *target).unwrap_or(0)
     }
 
     pub(super) fn status(&self, workspace: &Value) -> Value {
         let tuning = workspace["tuning"].is_object();
         let claims = self.claims_ready();
-        let nodes = self.count("NodeNotReady", "nodes", self.nodes.len());
+        let nodes = self.count("NodeNotReady", "nodes with GPUs", self.nodes.len());
         let resources = claims.clone().and(nodes.clone());
         let workload = resources.clone().and_then(|()| self.workload_ready(tuning));
+        let failed = self.pods.iter().any(|pod| pod["status"]["phase"] == "Failed");
         let state = match (workload.is_ok(), workspace["status"]["state"].text()) {
             (true, _) if tuning => "Succeeded",
             (true, _) => "Ready",
+            (false, _) if tuning && failed => "Failed",
             (false, "Ready" | "NotReady") => "NotReady",
             (false, _) => "Pending",
         };
@@ -55,16 +58,13 @@ impl Progress<'_> {
         json!({
             "state": state,
             "conditions": conditions.collect::<Vec<_>>(),
-            "targetNodeCount": self.obstacle.is_none().then_some(self.target),
+            "targetNodeCount": self.target.as_ref().ok(),
             "workerNodes": (!workers.is_empty()).then_some(workers),
         })
     }
 
     /// Why a claim is stuck shows on the claim alone, as it really does.
     fn claims_ready(&self) -> Stage {
-        if let Some(obstacle) = &self.obstacle {
-            return Err(("NodeClaimNotReady", obstacle.clone()));
-        }
         self.claims.as_ref().map_or(Ok(()), |claims| {
             let ready = claims.iter().filter(|claim| claim.is("Ready")).count();
             self.count("NodeClaimNotReady", "NodeClaims", ready)
@@ -81,9 +81,10 @@ impl Progress<'_> {
     }
 
     fn count(&self, reason: &'static str, things: &str, ready: usize) -> Stage {
-        if ready >= self.target {
-            return Ok(());
+        match &self.target {
+            Ok(target) if ready >= *target => Ok(()),
+            Ok(target) => Err((reason, format!("{ready} of {target} {things} are ready"))),
+            Err(obstacle) => Err((reason, obstacle.clone())),
         }
-        Err((reason, format!("{ready} of {} {things} are ready", self.target)))
     }
 }

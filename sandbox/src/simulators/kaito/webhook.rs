@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{PROGRAM, Settings, WEBHOOK_SERVICE, rules};
+use super::{Mode, PROGRAM, WEBHOOK_SERVICE, rules};
 use crate::control_plane::api::ApiError;
 use crate::control_plane::egress::Routes;
 use crate::error;
@@ -24,8 +24,8 @@ const WARM_UP: Duration = Duration::from_millis(800);
 pub(super) struct Webhook {
     warm: Instant,
     routes: Arc<watch::Sender<Routes>>,
-    /// Its addresses, and the settings that it judges by.
-    serving: Option<(Vec<String>, Settings)>,
+    /// Its addresses, and the mode that it judges by.
+    serving: Option<(Vec<String>, Mode)>,
 }
 
 impl Webhook {
@@ -39,11 +39,11 @@ impl Webhook {
         &mut self,
         cluster: &Cluster,
         pod: &Value,
-        settings: Settings,
+        mode: &Mode,
     ) -> Result<(), ApiError> {
         let name = pod.container(PROGRAM).map_or("", |it| variable(it, WEBHOOK_SERVICE));
         let service = cluster.api.get(kinds::SERVICE, pod.namespace(), name).await?;
-        self.listen(cluster, &service, settings);
+        self.listen(cluster, &service, mode);
         if Instant::now() < self.warm {
             return Ok(());
         }
@@ -68,11 +68,11 @@ impl Webhook {
         Ok(())
     }
 
-    fn listen(&mut self, cluster: &Cluster, service: &Value, settings: Settings) {
+    fn listen(&mut self, cluster: &Cluster, service: &Value, mode: &Mode) {
         let address =
             |port: &Value| format!("{}:{}", service["spec"]["clusterIP"].text(), port["port"]);
         let addresses: Vec<_> = service["spec"]["ports"].items().iter().map(address).collect();
-        if self.serving.as_ref().is_some_and(|(now, by)| *now == addresses && *by == settings) {
+        if self.serving.as_ref().is_some_and(|(now, by)| *now == addresses && by == mode) {
             return;
         }
         self.withdraw();
@@ -81,15 +81,16 @@ impl Webhook {
             Ok(tls) => tls,
             Err(problem) => return eprintln!("simulator: {}", error::chain(&problem)),
         };
+        let judge = mode.clone();
         // A connection kept open would go on answering after the controller had stopped.
         let router = Router::new().fallback(async move |axum::Json(review): axum::Json<Value>| {
-            ([("connection", "close")], axum::Json(admit(&review["request"], settings)))
+            ([("connection", "close")], axum::Json(admit(&review["request"], &judge)))
         });
         let site = Site { tls, router };
         self.routes.send_modify(|routes| {
             routes.extend(addresses.iter().map(|address| (address.clone(), site.clone())));
         });
-        self.serving = Some((addresses, settings));
+        self.serving = Some((addresses, mode.clone()));
     }
 
     fn withdraw(&mut self) {
@@ -105,9 +106,9 @@ impl Drop for Webhook {
     }
 }
 
-fn admit(request: &Value, settings: Settings) -> Value {
+fn admit(request: &Value, mode: &Mode) -> Value {
     let problems = match request["kind"]["kind"].text() {
-        "Workspace" => rules::problems(&request["object"], &request["oldObject"], settings),
+        "Workspace" => rules::problems(&request["object"], &request["oldObject"], mode),
         _ => Vec::new(),
     };
     let refusal =
