@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hullform_model::provider::Subject;
 use hullform_model::{Diagnostic, Json, Path, Value};
 
+use crate::object::{group_of, is_custom_group};
 pub use crate::review::loss::guard;
 use crate::{Cluster, ObjectRef, ResourceType};
 
@@ -48,7 +49,29 @@ pub struct PlannedObject {
     pub refusal: Option<String>,
 }
 
-/// Where a [`PlannedObject`] is written down.
+/// An object that a platform may care about, before and after the change. A replacement states one
+/// for each half.
+pub struct Resident {
+    pub venue: Venue,
+    /// Any part of either may be unknown or sensitive.
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+    pub source: Source,
+}
+
+impl Resident {
+    /// Whether `manifest` is of a kind that gets this fact.
+    pub fn covers(manifest: &Value) -> bool {
+        let group = manifest.get("apiVersion").as_str().map(group_of);
+        group.is_some_and(is_custom_group)
+            || matches!(
+                manifest.get("kind").as_str(),
+                Some("Deployment" | "DaemonSet" | "ConfigMap")
+            )
+    }
+}
+
+/// Where an object is written down.
 #[derive(Clone)]
 pub enum Source {
     /// In the arguments of a resource of this type, which the field manager `manager` applies.
@@ -60,6 +83,16 @@ pub enum Source {
         /// The user accepts that the server drops the fields which it does not know.
         may_be_pruned: bool,
     },
+}
+
+impl Source {
+    /// The argument that sets a field of the object.
+    pub fn argument(&self, field: &Path) -> Option<Path> {
+        match self {
+            Self::Arguments { ty, .. } => ty.argument(field),
+            Self::Template { argument, .. } => Some(argument.clone()),
+        }
+    }
 }
 
 /// The [`ObjectRef::identity`] of each object inside a resource, such as a release, as it is now.

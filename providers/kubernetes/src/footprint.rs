@@ -31,12 +31,26 @@ pub enum Facility {
     Secret(String),
     /// By `namespace/name`.
     ConfigMap(String),
+    /// One of Karpenter's, by name.
+    NodeClass(String),
+    /// One of Karpenter's, by name.
+    NodePool(String),
+    /// By `namespace/name`.
+    HostedCluster(String),
+    Karpenter,
+    /// A NodePool, from which pending pods get nodes.
+    NodeSupply,
 }
 
 impl Facility {
-    /// Its kind as a capability, its name, and what its provider does.
-    fn describe(&self) -> (&'static str, &str, String) {
-        match self {
+    /// Its kind as a capability, its name if a cluster can have several, and what its provider does.
+    fn describe(&self) -> (&'static str, Option<&str>, String) {
+        let (kind, name, reason) = match self {
+            Self::Karpenter => return (Capability::KARPENTER, None, "runs Karpenter".into()),
+            Self::NodeSupply => return (Capability::NODE_SUPPLY, None, "supplies nodes".into()),
+            Self::NodeClass(name) => ("node class", name, "is its node class".into()),
+            Self::NodePool(name) => ("NodePool", name, "is the NodePool that it selects".into()),
+            Self::HostedCluster(name) => ("HostedCluster", name, "is its cluster".into()),
             Self::Crd(name) => (Capability::CRD, name, "installs its CRD".into()),
             Self::Namespace(name) => ("namespace", name, "creates its namespace".into()),
             Self::ImpliedNamespace(name) => {
@@ -48,7 +62,8 @@ impl Facility {
             Self::ConfigMap(name) => {
                 ("ConfigMap", name, "creates a ConfigMap that it reads".into())
             }
-        }
+        };
+        (kind, Some(name), reason)
     }
 }
 
@@ -77,7 +92,6 @@ impl Footprint {
             ("", "Namespace") => Some(Facility::Namespace(object.name.clone())),
             ("", "Secret") => Some(Facility::Secret(qualified())),
             ("", "ConfigMap") => Some(Facility::ConfigMap(qualified())),
-            ("apps", "Deployment") => platforms.controller(manifest),
             _ if object.is_crd() => text("/spec/group")
                 .zip(text("/spec/names/kind"))
                 .map(|(group, kind)| Facility::Crd(format!("{group}/{kind}"))),
@@ -102,9 +116,7 @@ impl Footprint {
         if let Some(namespace) = &object.scoped(object.is_known_as_cluster_scoped()).namespace {
             self.need_namespace(namespace);
         }
-        if let Some(rules) = platforms.rules(&object.api_version, &object.kind) {
-            self.needs.extend(rules.needs(manifest));
-        }
+        platforms.platforms.iter().for_each(|platform| platform.trace(manifest, self));
     }
 
     pub fn add_identity(&mut self, client_id: &Json) {
@@ -131,8 +143,12 @@ impl Footprint {
         let subject = |name: &str| Subject::of(&holes.restore(name));
         let link = |facility: &Facility| {
             let (kind, name, reason) = facility.describe();
-            let capability =
-                Capability { kind, subject: subject(name)?, within: Some(cluster.clone()) };
+            let capability = match name {
+                Some(name) => {
+                    Capability { kind, subject: subject(name)?, within: Some(cluster.clone()) }
+                }
+                None => Capability { kind, subject: cluster.clone(), within: None },
+            };
             Some(Need { capability, reason })
         };
         let provides: Vec<_> =

@@ -28,7 +28,7 @@ pub use field::{field_path, items, path_to_field, prune};
 pub use footprint::{Facility, Footprint};
 pub use kubectl::Kubectl;
 pub use object::ObjectRef;
-pub use platform::{KindRules, Platform, Platforms};
+pub use platform::{KindRules, Platform, Platforms, Sketch};
 pub use poll::{Poll, parse_duration};
 pub use provider::Kubernetes;
 pub use resource::{Handling, ResourceType};

@@ -4,23 +4,42 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use hullform_model::provider::Review;
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 
 use crate::object::group_of;
 use crate::readiness::Readiness;
 use crate::{Cluster, Facility, Footprint, ObjectRef, ResourceType};
 
+#[async_trait]
 pub trait Platform: Send + Sync {
     fn rules(&self, group: &str, kind: &str) -> Option<&dyn KindRules>;
 
-    /// Which of its controllers a Deployment runs, if any.
-    fn controller(&self, deployment: &Json) -> Option<Facility>;
+    /// Adds what an object of any kind brings to the platform, or needs of it.
+    fn trace(&self, _manifest: &Json, _footprint: &mut Footprint) {}
 
     /// The controller that works on a `group/Kind`. Its chart has the CRD that suits it.
-    fn controller_of(&self, group_kind: &str) -> Option<Facility>;
+    fn controller_of(&self, _group_kind: &str) -> Option<Facility> {
+        None
+    }
 
-    /// What one of its charts is known to bring, for when the chart cannot be rendered.
-    fn chart(&self, name: &str, values: &Json) -> Option<Footprint>;
+    /// What one of its charts is known to hold, for when the chart cannot be rendered.
+    fn sketch(&self, _chart: &str, _values: &Json) -> Option<Sketch> {
+        None
+    }
+
+    /// Why an object of any kind is not ready, where other objects say it better than it does.
+    async fn obstacle(&self, _cluster: &Cluster, _live: &Json) -> Option<Readiness> {
+        None
+    }
+}
+
+/// The objects of a chart that matter to order and to rules, with only the fields that do.
+#[derive(Default)]
+pub struct Sketch {
+    /// Those of its `crds/` folders.
+    pub crds: Vec<Json>,
+    pub templated: Vec<Json>,
 }
 
 /// What holds for every object of one kind, however it was written.
@@ -29,69 +48,74 @@ pub trait Platform: Send + Sync {
 /// may be unknown in any part.
 #[async_trait]
 pub trait KindRules: Send + Sync {
-    fn validate(&self, manifest: &Value) -> Diagnostics;
+    fn validate(&self, _manifest: &Value) -> Diagnostics {
+        Diagnostics::new()
+    }
 
     /// The fields that differ, or may turn out to, and cannot be changed in place.
-    fn immutable_changes(&self, before: &Value, after: &Value) -> Vec<Path>;
+    fn immutable_changes(&self, _before: &Value, _after: &Value) -> Vec<Path> {
+        Vec::new()
+    }
 
-    /// What a reviewer must know before an object is replaced.
-    fn replacement_warning(&self) -> Option<&str>;
-
-    /// What it needs besides its CRD and its namespace.
-    fn needs(&self, manifest: &Json) -> Vec<Facility>;
+    /// What replacing an object destroys for good, which needs the user's consent.
+    fn loss(&self) -> Option<&str> {
+        None
+    }
 
     /// How long a write or a delete may take, unless the user says.
     fn timeout(&self) -> Duration;
 
     fn readiness(&self, live: &Json) -> Readiness;
 
-    /// A better reason for a wait than the object itself gives, found in other objects.
-    async fn obstacle(&self, cluster: &Cluster, object: &ObjectRef) -> Option<String>;
+    /// Whether a release that has such an object is not usable until that is ready.
+    fn holds_up_its_release(&self) -> bool {
+        false
+    }
 
     /// What was made for the object and still exists. It is not gone until these are.
     async fn remains(
         &self,
-        cluster: &Cluster,
-        object: &ObjectRef,
-    ) -> Result<Vec<String>, Diagnostic>;
+        _cluster: &Cluster,
+        _object: &ObjectRef,
+    ) -> Result<Vec<String>, Diagnostic> {
+        Ok(Vec::new())
+    }
 }
 
-/// Every platform that is known, and their typed resources.
+/// Every platform that is known.
 #[derive(Clone, Default)]
 pub struct Platforms {
-    platforms: Vec<Arc<dyn Platform>>,
-    resources: Vec<Arc<dyn ResourceType>>,
+    pub platforms: Vec<Arc<dyn Platform>>,
+    /// Their typed resources.
+    pub resources: Vec<Arc<dyn ResourceType>>,
+    pub reviews: Vec<Arc<dyn Review>>,
+    /// The names of their rules.
+    pub rule_names: &'static [&'static str],
 }
 
 impl Platforms {
-    pub fn new(
-        platforms: impl IntoIterator<Item = Arc<dyn Platform>>,
-        resources: impl IntoIterator<Item = Arc<dyn ResourceType>>,
-    ) -> Self {
-        Self { platforms: Vec::from_iter(platforms), resources: Vec::from_iter(resources) }
-    }
-
-    pub fn resources(&self) -> impl Iterator<Item = Arc<dyn ResourceType>> {
-        self.resources.iter().cloned()
-    }
-
     pub fn rules(&self, api_version: &str, kind: &str) -> Option<&dyn KindRules> {
         self.platforms.iter().find_map(|platform| platform.rules(group_of(api_version), kind))
     }
 
-    pub(crate) fn rules_for(&self, manifest: &Value) -> Option<&dyn KindRules> {
+    pub fn rules_for(&self, manifest: &Value) -> Option<&dyn KindRules> {
         self.rules(manifest.get("apiVersion").as_str()?, manifest.get("kind").as_str()?)
-    }
-
-    pub fn controller(&self, deployment: &Json) -> Option<Facility> {
-        self.platforms.iter().find_map(|platform| platform.controller(deployment))
     }
 
     pub fn controller_of(&self, group_kind: &str) -> Option<Facility> {
         self.platforms.iter().find_map(|platform| platform.controller_of(group_kind))
     }
 
-    pub fn chart(&self, name: &str, values: &Json) -> Option<Footprint> {
-        self.platforms.iter().find_map(|platform| platform.chart(name, values))
+    pub fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
+        self.platforms.iter().find_map(|platform| platform.sketch(chart, values))
+    }
+
+    pub async fn obstacle(&self, cluster: &Cluster, live: &Json) -> Option<Readiness> {
+        for platform in &self.platforms {
+            if let Some(obstacle) = platform.obstacle(cluster, live).await {
+                return Some(obstacle);
+            }
+        }
+        None
     }
 }

@@ -28,7 +28,7 @@ pub struct Kubernetes {
 
 impl Kubernetes {
     pub fn new(host: Host, clusters: Arc<dyn ManagedClusters>, platforms: Platforms) -> Self {
-        let types = resource::built_in().chain(platforms.resources());
+        let types = resource::built_in().chain(platforms.resources.clone());
         let schema = ProviderSchema {
             config: settings_block(),
             data_sources: data::schemas(),
@@ -86,8 +86,13 @@ impl Provider for Kubernetes {
             .unwrap_or_default()
     }
 
+    fn rules(&self) -> Vec<&'static str> {
+        [self.platforms.rule_names, &[crate::review::FEDERATED_SUBJECT]].concat()
+    }
+
     fn reviews(&self) -> Vec<Arc<dyn Review>> {
-        vec![Arc::new(crate::review::Clusters)]
+        let own: Arc<dyn Review> = Arc::new(crate::review::Clusters);
+        self.platforms.reviews.iter().cloned().chain([own]).collect()
     }
 
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {

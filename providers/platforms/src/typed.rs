@@ -132,7 +132,12 @@ mod tests {
     use super::*;
 
     fn workspace() -> Arc<dyn ResourceType> {
-        crate::all().unwrap().resources().find(|ty| ty.name() == "kaito_workspace").unwrap()
+        crate::all()
+            .unwrap()
+            .resources
+            .into_iter()
+            .find(|ty| ty.name() == "kaito_workspace")
+            .unwrap()
     }
 
     #[test]

@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
-use hullform_model::Diagnostics;
 use hullform_model::forecast::Forecast;
 use hullform_model::plan::{Action, Change, Goal};
 use hullform_model::provider::{Docket, Note, NoteKind, Proposal};
+use hullform_model::{Diagnostic, Diagnostics};
 
 use super::{Draft, Planner};
 use crate::secrets::Secrets;
@@ -41,6 +41,10 @@ impl Planner<'_> {
             let text = format!("it waives {}", site.block.lifecycle.waive.join(", "));
             change.notes.push(Note::new(NoteKind::Info, text));
         }
+        // Warnings are printed once, and a reviewer may see only the saved plan.
+        let warnings = problems.iter().filter(|problem| !problem.is_error());
+        change.notes.extend(warnings.filter_map(as_note));
+        Secrets::scrub_change(change);
         let values = || [&change.before, &change.after];
         self.report(problems.map(|problem| {
             match &site {
@@ -78,6 +82,10 @@ fn take_back(draft: &mut Draft, proposal: Proposal) -> Diagnostics {
     draft.links = links;
     (change.private, change.parts, change.notes) = (private, parts, notes);
     (change.reason, change.loss) = (reason, loss);
-    Secrets::scrub_change(change);
     problems
+}
+
+fn as_note(warning: &Diagnostic) -> Option<Note> {
+    let advice = warning.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
+    Some(Note::new(NoteKind::Warning, format!("{}{advice} [{}]", warning.summary, warning.rule?)))
 }

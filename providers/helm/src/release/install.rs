@@ -280,8 +280,15 @@ impl Step<'_> {
     ) -> Applied {
         let Self { cluster, release, context, .. } = self;
         let awaited = if release.waits() { written } else { &[] };
-        let idle =
-            watch::until_serving(cluster, awaited, release.namespace(), poll, *context).await;
+        let idle = watch::until_serving(
+            cluster,
+            awaited,
+            release.namespace(),
+            &self.releases.platforms,
+            poll,
+            *context,
+        )
+        .await;
         memo.unready = idle.is_some();
         let object = object(cluster, release.0.clone(), record, &memo);
         match idle {

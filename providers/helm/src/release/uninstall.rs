@@ -1,6 +1,6 @@
 //! Uninstalling a release.
 
-use hullform_kubernetes::facts::{Removal, guard};
+use hullform_kubernetes::facts::{Removal, Venue, guard};
 use hullform_kubernetes::text::{listed, scrub};
 use hullform_kubernetes::{ObjectRef, Poll};
 use hullform_model::provider::{
@@ -9,7 +9,7 @@ use hullform_model::provider::{
 use hullform_model::{Diagnostic, Json, Value};
 
 use super::custody::{contents, dropped, present, sweep};
-use super::review::Departing;
+use super::review::{Departing, residents};
 use super::{Memo, Release, Releases, crds, flags, watch};
 use crate::program::Invocation;
 use crate::record::Record;
@@ -22,6 +22,12 @@ impl Releases {
         planned.facts.add(Departing(release.qualified_name().unwrap_or_default()));
         let Some(cluster) = self.connector.holder(prior).await? else { return Ok(planned) };
         self.program(release).await?;
+        let venue = Venue { subject: self.connector.subject()?, cluster: Some(cluster.clone()) };
+        let leaving = memo.objects().iter().filter(|entry| !is_kept(&entry.manifest));
+        for entry in leaving {
+            let sides = [Some(entry.value()), None];
+            residents::add(&mut planned.facts, &venue, release, "its last revision", sides);
+        }
         // An identity that may not read the record plans from the state.
         let record = Record::latest(&cluster, release.namespace(), release.name()).await;
         let objects = present(&memo, record.ok().flatten().as_ref(), release.namespace());

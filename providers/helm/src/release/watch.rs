@@ -5,7 +5,7 @@ use std::time::Duration;
 use hullform_kubernetes::readiness::{
     Readiness, blocker, condition, has_rollout, pod_trouble, rollout,
 };
-use hullform_kubernetes::{Cluster, ObjectRef, Poll};
+use hullform_kubernetes::{Cluster, KindRules, ObjectRef, Platforms, Poll};
 use hullform_model::provider::StepContext;
 use hullform_model::{Diagnostic, Json};
 use serde_json::json;
@@ -67,20 +67,30 @@ pub(super) async fn first_blocked(
     Some(format!("{}: {}", ObjectRef::of(live)?, blocker(cluster, live).await))
 }
 
-/// Waits until each Deployment has a pod, or returns why one still has none.
+/// Waits until each Deployment has a pod, and then for the kinds that hold up their release.
+/// Returns what is still not ready when time is up.
 ///
 /// helm allows for `maxUnavailable`, so to it a lone pod that only ever crashes is ready.
 pub(super) async fn until_serving(
     cluster: &Cluster,
     objects: &[Json],
     namespace: &str,
+    platforms: &Platforms,
     poll: Poll,
     context: &dyn StepContext,
 ) -> Option<String> {
-    let mut deployments = awaited(objects, namespace);
-    deployments.retain(|workload| workload.kind == "Deployment");
+    let mut watched = awaited(objects, namespace);
+    watched.retain(|workload| workload.kind == "Deployment");
+    let rules = |object: &ObjectRef| platforms.rules(&object.api_version, &object.kind);
+    let custom = objects.iter().filter_map(|object| placed(object, namespace));
+    watched
+        .extend(custom.filter(|object| rules(object).is_some_and(KindRules::holds_up_its_release)));
+    let readiness = |live: &Json| match ObjectRef::of(live).as_ref().and_then(rules) {
+        Some(rules) => rules.readiness(live),
+        None => serving(live),
+    };
     loop {
-        let reason = first_unready(cluster, &deployments, serving).await?;
+        let reason = first_unready(cluster, &watched, readiness).await?;
         context.progress(&reason);
         if !poll.again().await {
             return Some(reason);
@@ -124,7 +134,7 @@ fn readiness(live: &Json) -> Readiness {
 async fn first_unready(
     cluster: &Cluster,
     workloads: &[ObjectRef],
-    readiness: fn(&Json) -> Readiness,
+    readiness: impl Fn(&Json) -> Readiness,
 ) -> Option<String> {
     let mut slow = None;
     for workload in workloads {

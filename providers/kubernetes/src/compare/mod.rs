@@ -23,6 +23,7 @@ pub use self::abandoned::{Abandoned, abandoned, remove};
 pub use self::aks::keep_additions;
 use self::merge::Merge;
 use self::place::Place;
+pub use self::quantity::whole_quantity;
 pub use self::secret::{is_sealed, seal, with_string_data_encoded};
 use self::servers::servers_fields;
 pub(crate) use self::servers::without_servers_fields;

@@ -46,6 +46,11 @@ pub(super) fn same_quantity(a: &Json, b: &Json) -> bool {
     parse(a).is_some_and(|a| Some(a) == parse(b))
 }
 
+/// A quantity such as `16` or `1k`, rounded down.
+pub fn whole_quantity(json: &Json) -> Option<u64> {
+    Some(parse(json)?.to_f64() as u64)
+}
+
 fn parse(json: &Json) -> Option<Number> {
     let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
     let suffixed =

@@ -6,7 +6,7 @@ use hullform_model::provider::{Note, NoteKind, Object, Planned};
 use hullform_model::{Diagnostic, Value};
 
 use super::Lifecycle;
-use crate::facts::{CrdContent, PlannedCrd, PlannedObject, Removal, Source, Venue};
+use crate::facts::{CrdContent, PlannedCrd, PlannedObject, Removal, Resident, Source, Venue};
 use crate::object::{group_of, is_custom_group};
 use crate::resource::Deletion;
 use crate::{ObjectRef, field_path};
@@ -22,10 +22,12 @@ impl Lifecycle<'_> {
     pub(super) async fn add_facts(
         &self,
         planned: &mut Planned,
+        prior: Option<&Object>,
         fate: Fate,
     ) -> Result<(), Diagnostic> {
         let Fate { is_written, is_kept, refusal } = fate;
         let manifest = self.ty.manifest(&planned.value);
+        self.add_resident(planned, prior, Some(manifest.clone())).await?;
         if let Some(group_kind) = defined_kind(&manifest) {
             let content = match manifest.is_wholly_known() {
                 true => CrdContent::Known { manifest: Arc::new(manifest.to_json()), is_written },
@@ -42,8 +44,7 @@ impl Lifecycle<'_> {
         }
         let handling = self.ty.handling(&planned.value);
         if handling.validates {
-            let cluster = self.connector.for_plan().await.ok();
-            let venue = Venue { subject: self.connector.subject()?, cluster };
+            let venue = self.venue().await?;
             let source = Source::Arguments { ty: self.ty.clone(), manager: handling.manager };
             planned.facts.add(PlannedObject {
                 venue,
@@ -61,12 +62,35 @@ impl Lifecycle<'_> {
         Ok(())
     }
 
+    async fn add_resident(
+        &self,
+        planned: &mut Planned,
+        prior: Option<&Object>,
+        after: Option<Value>,
+    ) -> Result<(), Diagnostic> {
+        let before = prior.map(|prior| self.ty.manifest(&prior.value));
+        if before.iter().chain(&after).any(Resident::covers) {
+            let manager = self.ty.handling(&planned.value).manager;
+            let source = Source::Arguments { ty: self.ty.clone(), manager };
+            planned.facts.add(Resident { venue: self.venue().await?, before, after, source });
+        }
+        Ok(())
+    }
+
+    async fn venue(&self) -> Result<Venue, Diagnostic> {
+        let cluster = self.connector.for_plan().await.ok();
+        Ok(Venue { subject: self.connector.subject()?, cluster })
+    }
+
     pub(crate) async fn plan_delete(&self, prior: &Object) -> Result<Planned, Diagnostic> {
         let (holder, mut planned) = (self.stored_ref(prior)?, Planned::from(Value::NULL));
         if self.ty.handling(&prior.value).deletion == Deletion::Never {
             let text = format!("{holder} stays in the cluster, as `apply_only` is set");
             planned.notes.push(Note::new(NoteKind::Info, text));
-        } else if (holder.is_crd() || holder.is_namespace())
+            return Ok(planned);
+        }
+        self.add_resident(&mut planned, Some(prior), None).await?;
+        if (holder.is_crd() || holder.is_namespace())
             && let Some(cluster) = self.connector.holder(prior).await?
         {
             planned.facts.add(Removal { cluster, holder });

@@ -1,6 +1,6 @@
 //! Deciding what an object will be.
 
-use hullform_model::provider::{Note, NoteKind, Object, PlanRequest, Planned, Replacement};
+use hullform_model::provider::{Object, PlanRequest, Planned, Replacement};
 use hullform_model::value::Holes;
 use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 
@@ -52,15 +52,13 @@ impl Lifecycle<'_> {
         if !planned.replace.is_empty() {
             planned.loss = request.prior.and_then(|prior| self.loss(prior));
             // The engine plans the new object apart, and takes its facts from there.
-            let warning = self.platforms.rules_for(&manifest).and_then(|r| r.replacement_warning());
-            planned.notes.extend(warning.map(|text| Note::new(NoteKind::Warning, text)));
             return Ok(planned);
         } else if is_written {
             planned.value = self.ty.marked(self.ty.unsettled(planned.value));
         }
         if request.reviewed.is_none() {
             let fate = Fate { is_written, is_kept: kept.is_some(), refusal };
-            self.add_facts(&mut planned, fate).await?;
+            self.add_facts(&mut planned, kept, fate).await?;
         }
         Ok(planned)
     }
@@ -83,10 +81,13 @@ impl Lifecycle<'_> {
 
     /// What replacing `prior` destroys. If its cluster goes, the consent to that covers it.
     fn loss(&self, prior: &Object) -> Option<String> {
-        let holds_data = self.stored_ref(prior).ok()?.group_kind() == "/PersistentVolumeClaim";
+        let object = self.stored_ref(prior).ok()?;
+        let lost = match object.group_kind().as_str() {
+            "/PersistentVolumeClaim" => "the data on its volume",
+            _ => self.rules(&object)?.loss()?,
+        };
         let is_deleted = self.ty.handling(&prior.value).deletion != Deletion::Never;
-        (holds_data && is_deleted && !self.connector.is_cluster_new())
-            .then(|| "the data on its volume".to_owned())
+        (is_deleted && !self.connector.is_cluster_new()).then(|| lost.to_owned())
     }
 
     fn link(&self, planned: &mut Planned, manifest: &Value) -> Result<(), Diagnostic> {

@@ -1,6 +1,6 @@
 //! Creating or updating an object, and waiting until it is usable.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hullform_model::provider::{Applied, ApplyRequest, Object, StepContext};
 use hullform_model::{Diagnostic, Json, Value};
@@ -14,6 +14,8 @@ use crate::{ApiError, Poll};
 
 /// A kind that is still missing after this long is more likely misspelt than on its way.
 const KIND_PATIENCE: Duration = Duration::from_secs(2 * 60);
+/// An obstacle that stopped an earlier run is still reported until the controller tries again.
+const RETRY_GRACE: Duration = Duration::from_secs(5 * 60);
 
 impl Lifecycle<'_> {
     pub(crate) async fn write(
@@ -61,6 +63,8 @@ impl Lifecycle<'_> {
         let failed = |reason: &str| {
             Diagnostic::error("the object failed").detail(format!("{}: {reason}", step.object))
         };
+        let grace = if step.operation == "create" { Duration::ZERO } else { RETRY_GRACE };
+        let started = Instant::now();
         loop {
             let pending = match self.readiness(value, step.object, live) {
                 Readiness::Ready => match self.missing_companion(step.cluster, value).await? {
@@ -70,9 +74,13 @@ impl Lifecycle<'_> {
                 Readiness::Failed(reason) => return Err(failed(&reason)),
                 Readiness::Pending(reason) => reason,
             };
-            let obstacle = match self.rules(step.object) {
-                Some(rules) => rules.obstacle(step.cluster, step.object).await,
-                None => readiness::pod_trouble(step.cluster, live).await,
+            let obstacle = match self.platforms.obstacle(step.cluster, live).await {
+                Some(Readiness::Failed(reason)) if started.elapsed() >= grace => {
+                    return Err(failed(&reason));
+                }
+                Some(Readiness::Failed(reason) | Readiness::Pending(reason)) => Some(reason),
+                _ if self.rules(step.object).is_some() => None,
+                _ => readiness::pod_trouble(step.cluster, live).await,
             };
             step.wait("not ready in time", &obstacle.unwrap_or(pending)).await?;
             match step.cluster.get(step.object).await {

@@ -1,11 +1,13 @@
 //! Whether federated credentials and ServiceAccounts name each other. A mismatch shows only much
 //! later, as a pod that cannot sign in.
 
-use hullform_model::diagnostic::nearest;
+use hullform_model::Diagnostic;
 use hullform_model::plan::Action;
-use hullform_model::provider::{Aliases, Docket, Federation, Note, NoteKind, Subject};
+use hullform_model::provider::{Aliases, Docket, Federation, Subject};
 
 use crate::facts::PlannedAccount;
+
+pub(crate) const FEDERATED_SUBJECT: &str = "federated-subject";
 
 /// A ServiceAccount as its tokens name it, and the identity that it asks for.
 type Account = (String, Option<Subject>);
@@ -30,17 +32,18 @@ pub(super) fn check(docket: &mut Docket) {
         let namespace = |subject: &str| subject.rsplit_once(':').map(|(start, _)| start.to_owned());
         let neighbours =
             accounts.iter().map(|it| &it.0).filter(|it| namespace(it) == namespace(&subject));
-        let advice = match left_out {
-            Some((name, _)) => format!("; {name} uses this identity, and has no credential"),
+        let warning = Diagnostic::warning("its subject matches no ServiceAccount in this plan")
+            .hint("write it as system:serviceaccount:NAMESPACE:NAME");
+        let warning = match left_out {
+            Some((name, _)) => {
+                warning.hint(format!("{name} uses this identity, and has no credential"))
+            }
             // An account may be made by other means, so a mere absence is said only once.
             None if proposal.action == Action::Keep || neighbours.clone().next().is_none() => {
                 continue;
             }
-            None => nearest(&subject, neighbours)
-                .map(|it| format!("; did you mean {it}?"))
-                .unwrap_or_default(),
+            None => warning.suggest(&subject, neighbours),
         };
-        let text = format!("its subject matches no ServiceAccount in this plan{advice}");
-        proposal.notes.push(Note::new(NoteKind::Warning, text));
+        proposal.problems.push(warning.rule(FEDERATED_SUBJECT).argument("subject"));
     }
 }

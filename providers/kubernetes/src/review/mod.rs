@@ -8,6 +8,8 @@ mod names;
 use async_trait::async_trait;
 use hullform_model::provider::{Docket, Review};
 
+pub(crate) use self::federation::FEDERATED_SUBJECT;
+
 pub(crate) struct Clusters;
 
 #[async_trait]

@@ -1,69 +1,28 @@
-//! The machines of a Workspace. Each is a NodeClaim in the cluster and an agent pool in Azure.
+//! The machines of a Workspace. Each is a NodeClaim, and in Azure an agent pool or a single machine.
 
-use hullform_kubernetes::readiness::Condition;
-use hullform_kubernetes::{ApiError, Cluster, ObjectRef};
-use hullform_model::{Diagnostic, Json};
+use hullform_kubernetes::{Cluster, ObjectRef};
+use hullform_model::Diagnostic;
 
-/// KAITO puts these on a claim, and gpu-provisioner copies them to its pool.
-fn labels(workspace: &ObjectRef) -> [(&str, &str); 2] {
-    [
-        ("kaito.sh/workspace", &workspace.name),
-        ("kaito.sh/workspacenamespace", workspace.namespace_or_default()),
-    ]
+use crate::karpenter::claims::Owner;
+
+/// KAITO labels the claims that it makes itself, and for Karpenter it makes a NodePool.
+pub(crate) fn owner(namespace: &str, name: &str) -> Owner {
+    let labels = [("kaito.sh/workspace", name), ("kaito.sh/workspacenamespace", namespace)];
+    Owner {
+        node_pool: format!("{namespace}-{name}"),
+        labels: labels.map(|(key, value)| (key, value.to_owned())).into(),
+    }
 }
 
-async fn claims(cluster: &Cluster, workspace: &ObjectRef) -> Result<Vec<Json>, ApiError> {
-    let selector = labels(workspace).map(|(key, value)| format!("{key}={value}")).join(",");
-    cluster.list("karpenter.sh/v1", "NodeClaim", None, &selector).await
-}
-
-/// Why a machine cannot be had, such as a spent quota. The Workspace only says that it waits.
-pub(super) async fn launch_failure(cluster: &Cluster, workspace: &ObjectRef) -> Option<String> {
-    claims(cluster, workspace).await.ok()?.iter().find_map(failure_of)
-}
-
-/// A claim that failed to launch stays `Unknown`, like one still trying: only the reason differs.
-fn failure_of(claim: &Json) -> Option<String> {
-    let launched = Condition::find(claim, "Launched")?;
-    let failed =
-        !launched.is("True") && !matches!(launched.reason(), "" | "AwaitingReconciliation");
-    let claim = ObjectRef::of(claim).filter(|_| failed)?;
-    Some(format!("{claim}: {}", launched.describe()))
-}
-
-/// The claims and pools that still exist. KAITO lets a Workspace go before either has.
+/// KAITO lets a Workspace go before its machines have. gpu-provisioner copies a claim's labels to its pool.
 pub(super) async fn survivors(
     cluster: &Cluster,
     workspace: &ObjectRef,
 ) -> Result<Vec<String>, Diagnostic> {
-    let claims = claims(cluster, workspace).await?;
-    let claims = claims.iter().filter_map(ObjectRef::of).map(|claim| claim.to_string());
+    let owner = owner(workspace.namespace_or_default(), &workspace.name);
     let pools = cluster.node_pools().await?.into_iter().filter(|pool| {
-        let has =
-            |(key, value): (&str, &str)| pool.node_labels.get(key).is_some_and(|v| v == value);
-        labels(workspace).into_iter().all(has)
+        owner.labels.iter().all(|(key, value)| pool.node_labels.get(*key) == Some(value))
     });
-    Ok(claims.chain(pools.map(|pool| format!("agent pool {}", pool.id))).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_claim_that_is_still_trying_has_not_failed() {
-        let failure = |reason: &str| {
-            failure_of(&json!({"apiVersion": "karpenter.sh/v1", "kind": "NodeClaim",
-                "metadata": {"name": "ws1"}, "status": {"conditions": [
-                    {"type": "Launched", "status": "Unknown", "reason": reason, "message": "no quota"},
-            ]}}))
-        };
-        assert_eq!(failure("AwaitingReconciliation"), None);
-        assert_eq!(
-            failure("LaunchFailed").unwrap(),
-            "NodeClaim ws1: Launched is Unknown: LaunchFailed: no quota"
-        );
-    }
+    let pools: Vec<_> = pools.map(|pool| format!("agent pool {}", pool.id)).collect();
+    Ok([owner.survivors(cluster).await?, pools].concat())
 }

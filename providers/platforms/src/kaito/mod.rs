@@ -1,87 +1,121 @@
 //! KAITO, and gpu-provisioner, which makes its nodes.
 
-mod machines;
+pub(crate) mod machines;
+mod shape;
+pub(crate) mod sizing;
 mod workspace;
 
-use hullform_kubernetes::{Facility, Footprint, KindRules, Platform};
+use async_trait::async_trait;
+use hullform_kubernetes::readiness::Readiness;
+use hullform_kubernetes::{
+    Cluster, Facility, Footprint, KindRules, ObjectRef, Platform, Sketch, items,
+};
 use hullform_model::Json;
+use serde_json::json;
 
-const WORKSPACE_CONTROLLER: &str = "KAITO's controller and webhook";
+use crate::manifest::{containers, is_controller, sketch};
+
+pub(crate) const WORKSPACE: &str = "kaito.sh/Workspace";
+pub(crate) const GPU_PROVISIONER: &str = "gpu-provisioner";
+/// The name of its chart, and of its controller's image.
+const PROGRAM: &str = "workspace";
+const SOURCE_FLAG: &str = "--node-provisioner=";
+const CONTROLLER: &str = "KAITO's controller and webhook";
 const NODE_PROVISIONER: &str = "its node provisioner";
 
 pub(crate) struct Kaito;
 
+/// Where the controller gets the nodes of its Workspaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NodeSource {
+    GpuProvisioner,
+    Karpenter,
+    Own,
+}
+
+#[async_trait]
 impl Platform for Kaito {
     fn rules(&self, group: &str, kind: &str) -> Option<&dyn KindRules> {
-        ((group, kind) == ("kaito.sh", "Workspace")).then_some(&workspace::Workspace)
+        (WORKSPACE.split_once('/') == Some((group, kind))).then_some(&workspace::Workspace)
     }
 
-    /// By label or by image, since users override the one and mirror the other under new names.
-    fn controller(&self, deployment: &Json) -> Option<Facility> {
-        let label = deployment["metadata"]["labels"]["app.kubernetes.io/name"].as_str();
-        let containers = deployment["spec"]["template"]["spec"]["containers"].as_array();
-        let images = containers.into_iter().flatten().filter_map(|container| {
-            container["image"].as_str()?.rsplit('/').next()?.split([':', '@']).next()
-        });
-        label.into_iter().chain(images).find_map(controller_named)
+    fn trace(&self, manifest: &Json, footprint: &mut Footprint) {
+        if is_controller(manifest, PROGRAM) {
+            footprint.provides.insert(controller(CONTROLLER));
+            if node_source(manifest) == Some(NodeSource::Karpenter) {
+                footprint.needs.insert(Facility::Karpenter);
+            }
+        } else if [GPU_PROVISIONER, "karpenter"].iter().any(|name| is_controller(manifest, name)) {
+            footprint.provides.insert(controller(NODE_PROVISIONER));
+        } else if ObjectRef::of(manifest).is_some_and(|object| object.group_kind() == WORKSPACE) {
+            footprint.needs.extend([CONTROLLER, NODE_PROVISIONER].map(controller));
+            footprint.needs.extend(workspace::inputs(manifest));
+            footprint.needs.insert(crate::gpu_operator::controller());
+        }
     }
 
     fn controller_of(&self, group_kind: &str) -> Option<Facility> {
-        controller_named("karpenter").filter(|_| group_kind == "karpenter.sh/NodeClaim")
+        (group_kind == "karpenter.sh/NodeClaim").then(|| controller(NODE_PROVISIONER))
     }
 
-    fn chart(&self, name: &str, values: &Json) -> Option<Footprint> {
-        let mut footprint = Footprint::default();
-        footprint.provides.insert(controller_named(name)?);
-        footprint.provides.insert(Facility::Crd("karpenter.sh/NodeClaim".to_owned()));
-        if name == "workspace" {
-            footprint.provides.insert(Facility::Crd("kaito.sh/Workspace".to_owned()));
-        } else {
-            footprint.add_identity(&values["workloadIdentity"]["clientId"]);
-        }
-        Some(footprint)
-    }
-}
-
-/// Each controller's chart, image and label have the same name.
-fn controller_named(name: &str) -> Option<Facility> {
-    match name {
-        "workspace" => Some(Facility::Controller(WORKSPACE_CONTROLLER.to_owned())),
-        "gpu-provisioner" | "karpenter" => Some(Facility::Controller(NODE_PROVISIONER.to_owned())),
-        _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn the_two_charts_bring_what_a_workspace_needs() {
-        let platforms = crate::all().unwrap();
-        let mut workspace = Footprint::default();
-        let manifest = json!({"apiVersion": "kaito.sh/v1beta1", "kind": "Workspace", "metadata": {"name": "a"}});
-        workspace.add(&manifest, "default", &platforms);
-        workspace.needs.retain(|need| !matches!(need, Facility::Webhook(_)));
-
-        let values = json!({"workloadIdentity": {"clientId": "abc"}});
-        let kaito = platforms.chart("workspace", &values).unwrap();
-        let provisioner = platforms.chart("gpu-provisioner", &values).unwrap();
-        assert!(!workspace.needs.is_subset(&kaito.provides));
-        assert!(workspace.needs.is_subset(&(&kaito.provides | &provisioner.provides)));
-        assert_eq!(Vec::from_iter(provisioner.identities), ["abc"]);
-    }
-
-    #[test]
-    fn a_renamed_provisioner_is_known_by_its_image() {
-        let running = |image: &str| {
-            Kaito.controller(
-                &json!({"spec": {"template": {"spec": {"containers": [{"image": image}]}}}}),
-            )
+    fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
+        let deployment =
+            |image, args: &[String]| sketch::workload("Deployment", image, args, &Json::Null);
+        let templated = match chart {
+            GPU_PROVISIONER => vec![
+                deployment(GPU_PROVISIONER, &[]),
+                sketch::account(GPU_PROVISIONER, &values["workloadIdentity"]["clientId"]),
+            ],
+            PROGRAM => {
+                let source = values["nodeProvisioner"].as_str().unwrap_or("azure-gpu-provisioner");
+                let has_plugin =
+                    sketch::or(&values["nvidiaDevicePlugin"]["enabled"], json!(true)) == true;
+                let has_nfd = values["featureGates"]["disableNodeAutoProvisioning"] == true
+                    && sketch::or(&values["gpu-feature-discovery"]["nfd"]["enabled"], json!(true))
+                        == true;
+                let daemons =
+                    [(has_plugin, "k8s-device-plugin"), (has_nfd, "node-feature-discovery")];
+                let anywhere = json!([{"operator": "Exists"}]);
+                let daemons = daemons.into_iter().filter(|(is_on, _)| *is_on);
+                let daemons =
+                    daemons.map(|(_, image)| sketch::workload("DaemonSet", image, &[], &anywhere));
+                let controller = deployment(PROGRAM, &[format!("{SOURCE_FLAG}{source}")]);
+                daemons.chain([controller, sketch::crd("kaito.sh", "Workspace")]).collect()
+            }
+            _ => return None,
         };
-        assert_eq!(running("mirror:5000/a/gpu-provisioner:1"), controller_named("gpu-provisioner"));
-        assert_eq!(running("gpu-provisioner/other:1"), None);
+        Some(Sketch { crds: vec![sketch::crd("karpenter.sh", "NodeClaim")], templated })
+    }
+
+    async fn obstacle(&self, cluster: &Cluster, live: &Json) -> Option<Readiness> {
+        let object = ObjectRef::of(live).filter(|object| object.group_kind() == WORKSPACE)?;
+        machines::owner(object.namespace_or_default(), &object.name).obstacle(cluster, live).await
+    }
+}
+
+fn controller(name: &str) -> Facility {
+    Facility::Controller(name.to_owned())
+}
+
+fn arguments(deployment: &Json) -> impl Iterator<Item = &str> {
+    containers(deployment).flat_map(|container| items(&container["args"])).filter_map(Json::as_str)
+}
+
+/// Its program's name is too common a word to go by alone.
+pub(crate) fn is_its_controller(manifest: &Json) -> bool {
+    let is_from_kaito =
+        |it: &Json| it["image"].as_str().is_some_and(|image| image.contains("kaito"));
+    is_controller(manifest, PROGRAM)
+        && (containers(manifest).any(is_from_kaito)
+            || arguments(manifest).any(|it| it.starts_with(SOURCE_FLAG)))
+}
+
+/// `None` if the controller does not say, as those before 0.11 do not.
+pub(crate) fn node_source(controller: &Json) -> Option<NodeSource> {
+    match arguments(controller).find_map(|argument| argument.strip_prefix(SOURCE_FLAG))? {
+        "azure-gpu-provisioner" => Some(NodeSource::GpuProvisioner),
+        "karpenter" => Some(NodeSource::Karpenter),
+        "byo" => Some(NodeSource::Own),
+        _ => None,
     }
 }

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hullform_kubernetes::readiness::{Condition, Readiness, condition};
-use hullform_kubernetes::text::is_dns_label;
-use hullform_kubernetes::{Cluster, Facility, KindRules, ObjectRef, field_path, prune};
+use hullform_kubernetes::{Cluster, Facility, KindRules, ObjectRef, field_path};
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
+use serde_json::json;
 
-use super::{NODE_PROVISIONER, WORKSPACE_CONTROLLER, machines};
-
-const IMAGE_FAMILIES: [&str; 2] = ["ubuntu", "azurelinux"];
+use super::{machines, shape, sizing};
+use crate::manifest::{Manifest, changed};
 
 /// The fields that KAITO's webhook refuses to change.
 const IMMUTABLE: [&str; 14] = [
@@ -45,34 +44,22 @@ pub(super) struct Workspace;
 #[async_trait]
 impl KindRules for Workspace {
     fn validate(&self, manifest: &Value) -> Diagnostics {
-        invalid_name(manifest).into_iter().chain(invalid_image_family(manifest)).collect()
+        shape::check(manifest).into_iter().chain(sizing::check(manifest)).collect()
     }
 
     fn immutable_changes(&self, before: &Value, after: &Value) -> Vec<Path> {
-        let differs = |field: &&str| effective(before, field) != effective(after, field);
+        let defaults = [
+            ("resource.count", json!(1)),
+            ("inference.preset.accessMode", json!("public")),
+            ("tuning.preset.accessMode", json!("public")),
+        ];
+        let mut fields = changed([before, after], &IMMUTABLE, &defaults);
         // A template may be edited, but neither added nor removed.
         let template = "inference.template";
-        let lacks_template = |manifest: &Value| manifest.at(&field_path(template)).is_null();
-        let switched = (lacks_template(before) != lacks_template(after)).then_some(template);
-        IMMUTABLE.into_iter().filter(differs).chain(switched).map(field_path).collect()
-    }
-
-    fn replacement_warning(&self) -> Option<&str> {
-        Some("its GPU nodes are released, and the model is down until new ones are ready")
-    }
-
-    fn needs(&self, manifest: &Json) -> Vec<Facility> {
-        let namespace = manifest["metadata"]["namespace"].as_str().unwrap_or("default");
-        let qualified = |name: &Json| Some(format!("{namespace}/{}", name.as_str()?));
-        let read_by = |job: &Json| {
-            let secret = qualified(&job["preset"]["presetOptions"]["modelAccessSecret"]);
-            [secret.map(Facility::Secret), qualified(&job["config"]).map(Facility::ConfigMap)]
-        };
-        let controllers = [WORKSPACE_CONTROLLER, NODE_PROVISIONER];
-        let read = [&manifest["inference"], &manifest["tuning"]].into_iter().flat_map(read_by);
-        read.flatten()
-            .chain(controllers.map(|name| Facility::Controller(name.to_owned())))
-            .collect()
+        fields.extend(
+            (before.lacks(template) != after.lacks(template)).then(|| field_path(template)),
+        );
+        fields
     }
 
     /// A GPU machine, its driver and a model's weights can take most of an hour.
@@ -92,10 +79,6 @@ impl KindRules for Workspace {
         Readiness::Pending(stages.find(|stage| !stage.is("True")).map_or(overall, |s| s.describe()))
     }
 
-    async fn obstacle(&self, cluster: &Cluster, object: &ObjectRef) -> Option<String> {
-        machines::launch_failure(cluster, object).await
-    }
-
     async fn remains(
         &self,
         cluster: &Cluster,
@@ -105,38 +88,24 @@ impl KindRules for Workspace {
     }
 }
 
-/// What the server makes of a field, so that spelling out a default replaces nothing.
-fn effective(manifest: &Value, field: &str) -> Value {
-    match prune(manifest.at(&field_path(field))) {
-        written if !written.is_null() => written,
-        _ if field == "resource.count" => 1_i64.into(),
-        _ if field.ends_with(".accessMode") => "public".into(),
-        unwritten => unwritten,
-    }
-}
-
-fn invalid_name(manifest: &Value) -> Option<Diagnostic> {
-    let path = field_path("metadata.name");
-    manifest.at(&path).as_str().filter(|name| !is_dns_label(name))?;
-    let detail = "It must be at most 63 lower-case letters, digits and inner hyphens.";
-    Some(Diagnostic::error("invalid Workspace name").detail(detail).path(path))
-}
-
-fn invalid_image_family(manifest: &Value) -> Option<Diagnostic> {
-    let path = field_path("metadata.annotations").key("kaito.sh/node-image-family");
-    let family = manifest.at(&path).as_str()?.trim().to_lowercase();
-    (!IMAGE_FAMILIES.contains(&family.as_str())).then(|| {
-        Diagnostic::error("unknown node image family")
-            .detail("KAITO knows `ubuntu` and `azurelinux`.")
-            .suggest(&family, IMAGE_FAMILIES)
-            .path(path)
-    })
+/// The Secrets and ConfigMaps that a Workspace reads.
+pub(super) fn inputs(manifest: &Json) -> impl Iterator<Item = Facility> {
+    let namespace = manifest["metadata"]["namespace"].as_str().unwrap_or("default");
+    let qualified = move |name: &Json| Some(format!("{namespace}/{}", name.as_str()?));
+    let read_by = move |job: &Json| {
+        let secrets = [
+            &job["preset"]["presetOptions"]["modelAccessSecret"],
+            &job["output"]["imagePushSecret"],
+        ];
+        let secrets = secrets.map(|name| qualified(name).map(Facility::Secret));
+        secrets.into_iter().chain([qualified(&job["config"]).map(Facility::ConfigMap)])
+    };
+    [&manifest["inference"], &manifest["tuning"]].into_iter().flat_map(read_by).flatten()
 }
 
 #[cfg(test)]
 mod tests {
     use hullform_model::Type;
-    use serde_json::json;
 
     use super::*;
 
@@ -177,7 +146,9 @@ mod tests {
         let problems = |name: &str, family: &str| {
             let metadata =
                 json!({"name": name, "annotations": {"kaito.sh/node-image-family": family}});
-            Workspace.validate(&Value::from_json(&json!({"metadata": metadata})))
+            Workspace.validate(&Value::from_json(
+                &json!({"metadata": metadata, "inference": {"template": {}}}),
+            ))
         };
         assert!(problems("phi-4", " AzureLinux").is_empty());
         let found = problems("phi.4", "ubunto");

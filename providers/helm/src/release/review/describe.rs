@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use hullform_crd::Definition;
-use hullform_kubernetes::facts::{CrdContent, PlannedCrd, PlannedObject, Removal, Source};
+use hullform_kubernetes::facts::{CrdContent, PlannedCrd, PlannedObject, Removal};
 use hullform_kubernetes::text::listed;
-use hullform_kubernetes::{Facility, Footprint, ObjectRef, items};
+use hullform_kubernetes::{Facility, Footprint, ObjectRef, Sketch, items};
 use hullform_model::plan::Action;
 use hullform_model::provider::{NoteKind, Part, PartAction};
 use hullform_model::value::Holes;
@@ -29,6 +29,7 @@ impl Work<'_> {
         };
         let (namespace, footprint) = (Release(&named).namespace(), self.footprint());
         self.link(footprint.clone(), namespace, &values.holes);
+        self.add_residents(&values, namespace);
         let (cluster, mut record) = (self.draft.venue.cluster.clone(), None);
         if let Some(cluster) =
             cluster.as_ref().filter(|_| self.draft.prior.is_some() && self.rendering().is_some())
@@ -84,14 +85,17 @@ impl Work<'_> {
                 &rendering.templated,
                 renderer.release().namespace(),
             ),
-            (Outlook::Unrendered(_), _) => {
-                let values = with_placeholders(&self.draft.value).map(|(values, _)| values.json);
-                let known =
-                    releases.platforms.chart(&self.chart_name(), &values.unwrap_or_default());
-                known.unwrap_or_else(|| self.memo.footprint.clone())
+            (Outlook::Unrendered(_), _) if let Some((sketch, named)) = self.sketch() => {
+                releases.footprint(&sketch.crds, &sketch.templated, Release(&named).namespace())
             }
             _ => self.memo.footprint.clone(),
         }
+    }
+
+    /// What a well-known chart holds, and the release with placeholders for its unknowns.
+    pub(super) fn sketch(&self) -> Option<(Sketch, Value)> {
+        let (values, named) = with_placeholders(&self.draft.value).ok()?;
+        Some((self.draft.releases.platforms.sketch(&self.chart_name(), &values.json)?, named))
     }
 
     fn chart_name(&self) -> String {
@@ -246,12 +250,7 @@ impl Work<'_> {
             let metadata = Path::attribute("metadata");
             manifest = manifest.update_at(&metadata.0, |it| it.with("namespace", namespace));
         }
-        let has_values = !self.draft.value.get("values").is_null();
-        let source = Source::Template {
-            argument: Path::attribute(if has_values { "values" } else { "chart" }),
-            file: file.to_owned(),
-            may_be_pruned: self.release().is_on("disable_openapi_validation"),
-        };
+        let source = self.release().template(file);
         self.proposal.facts.add(PlannedObject {
             venue: self.draft.venue.clone(),
             manifest,
@@ -314,7 +313,7 @@ fn marked(manifest: &Json, holes: &Holes, unsettled: &[Path], secret: &[Path]) -
 }
 
 /// For when the second rendering failed, and found nothing.
-fn with_holes(value: &Value, holes: &Holes) -> Value {
+pub(super) fn with_holes(value: &Value, holes: &Holes) -> Value {
     match value.as_str() {
         Some(text) => holes.restore(text).marked(value.marks()),
         None => value.map_children(|_, child| with_holes(child, holes)),

@@ -5,6 +5,7 @@ mod describe;
 mod kinds;
 mod owners;
 mod parts;
+pub(super) mod residents;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;

@@ -1,0 +1,86 @@
+//! Karpenter on Azure: self-hosted, as AKS's node auto-provisioning, or as HyperShift's AutoNode.
+
+pub(crate) mod claims;
+pub(crate) mod node_class;
+pub(crate) mod node_pool;
+pub(crate) mod requirements;
+
+use async_trait::async_trait;
+use hullform_kubernetes::readiness::Readiness;
+use hullform_kubernetes::{Cluster, Facility, Footprint, KindRules, ObjectRef, Platform, Sketch};
+use hullform_model::Json;
+
+use self::claims::Owner;
+use crate::manifest::{is_controller, sketch};
+
+pub(crate) const NODE_POOL: &str = "karpenter.sh/NodePool";
+pub(crate) const NODE_CLASS: &str = "karpenter.azure.com/AKSNodeClass";
+/// The name of its chart, and of its controller.
+pub(crate) const PROGRAM: &str = "karpenter";
+const POOL_LABEL: &str = "karpenter.sh/nodepool";
+
+pub(crate) struct Karpenter;
+
+#[async_trait]
+impl Platform for Karpenter {
+    fn rules(&self, group: &str, kind: &str) -> Option<&dyn KindRules> {
+        match format!("{group}/{kind}").as_str() {
+            NODE_POOL => Some(&node_pool::NodePool),
+            NODE_CLASS => Some(&node_class::NodeClass),
+            _ => None,
+        }
+    }
+
+    fn trace(&self, manifest: &Json, footprint: &mut Footprint) {
+        let Some(object) = ObjectRef::of(manifest) else { return };
+        let Footprint { provides, needs, .. } = footprint;
+        match object.group_kind().as_str() {
+            NODE_POOL => {
+                let class = manifest["spec"]["template"]["spec"]["nodeClassRef"]["name"].as_str();
+                needs.extend(class.map(|name| Facility::NodeClass(name.to_owned())));
+                needs.insert(Facility::Karpenter);
+                provides.extend([Facility::NodePool(object.name), Facility::NodeSupply]);
+            }
+            NODE_CLASS => {
+                needs.insert(Facility::Karpenter);
+                provides.insert(Facility::NodeClass(object.name));
+            }
+            _ if is_controller(manifest, PROGRAM) => drop(provides.insert(Facility::Karpenter)),
+            _ => needs
+                .extend(selected_pool(manifest).map(|name| Facility::NodePool(name.to_owned()))),
+        }
+    }
+
+    fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
+        let kinds = [NODE_POOL, NODE_CLASS, "karpenter.sh/NodeClaim"];
+        let crds = kinds
+            .iter()
+            .filter_map(|it| it.split_once('/'))
+            .map(|(group, kind)| sketch::crd(group, kind));
+        let account = &values["serviceAccount"];
+        let client_id = &account["annotations"]["azure.workload.identity/client-id"];
+        (chart == PROGRAM).then(|| Sketch {
+            crds: crds.collect(),
+            templated: vec![
+                sketch::workload("Deployment", PROGRAM, &[], &Json::Null),
+                sketch::account(account["name"].as_str().unwrap_or(PROGRAM), client_id),
+            ],
+        })
+    }
+
+    /// For a workload. Karpenter may yet find another size, so no refusal is final.
+    async fn obstacle(&self, cluster: &Cluster, live: &Json) -> Option<Readiness> {
+        match Owner::pool(selected_pool(live)?).obstacle(cluster, live).await? {
+            Readiness::Failed(reason) => Some(Readiness::Pending(reason)),
+            other => Some(other),
+        }
+    }
+}
+
+/// The NodePool that a Pod, or a workload's pods, must run in.
+fn selected_pool(manifest: &Json) -> Option<&str> {
+    let spec = &manifest["spec"];
+    [spec, &spec["template"]["spec"]]
+        .into_iter()
+        .find_map(|pod| pod["nodeSelector"][POOL_LABEL].as_str())
+}

@@ -1,0 +1,92 @@
+//! The machines that Workspaces and NodePools ask for.
+
+use hullform_kubernetes::facts::Resident;
+use hullform_kubernetes::field_path;
+use hullform_model::Value;
+use hullform_model::provider::machines::{Demand, Fleet};
+
+use super::workspaces::context;
+use super::{Finding, Findings, Stack, disruption};
+use crate::kaito::sizing::{self, DEFAULT_CONTEXT};
+use crate::karpenter::claims;
+use crate::manifest::Manifest;
+use crate::{hypershift, kaito, karpenter};
+
+const LOCATION: &str = "spec.platform.azure.location";
+
+pub(super) fn of(stack: &Stack<'_>, all: &[Stack<'_>]) -> Findings {
+    let demands =
+        stack.residents.iter().filter_map(|it| Some((it.position, demand(it.fact, stack, all)?)));
+    demands.map(|(position, demand)| (position, Finding::Demand(demand))).collect()
+}
+
+fn demand(resident: &Resident, stack: &Stack<'_>, all: &[Stack<'_>]) -> Option<Demand> {
+    let Resident { venue, before, after, source } = resident;
+    let manifest = after.as_ref().or(before.as_ref())?;
+    let (field, fleet): (_, &dyn Fn(&Value, bool) -> Fleet) = if manifest.is(kaito::WORKSPACE)
+        && !manifest.lacks(sizing::SIZE)
+    {
+        (sizing::SIZE, &|workspace, is_before| workspace_fleet(stack, workspace, is_before))
+    } else if manifest.is(karpenter::NODE_POOL) {
+        ("spec.limits", &|pool, _| karpenter::node_pool::fleet(pool))
+    } else if manifest.is(hypershift::NODE_POOL) && !manifest.lacks(hypershift::node_pool::SIZE) {
+        (hypershift::node_pool::SIZE, &|pool, _| hypershift::node_pool::fleet(pool))
+    } else {
+        return None;
+    };
+    let (old, mut new) =
+        (before.as_ref().map(|it| fleet(it, true)), after.as_ref().map(|it| fleet(it, false)));
+    let claims = before.as_ref().and_then(|before| disruption::claims_of(stack, before));
+    // KAITO counts once, whatever becomes of the configuration that it read.
+    if manifest.is(kaito::WORKSPACE) && old.is_some() && new.is_some() {
+        new.clone_from(&old);
+    }
+    let held = match claims {
+        Some(claims) => claims.into_iter().filter_map(claims::machine).collect(),
+        None => old.iter().filter_map(|fleet| fleet.machines(fleet.least.known)).collect(),
+    };
+    let edits = before.as_ref().zip(after.as_ref()).filter(|_| manifest.is(hypershift::NODE_POOL));
+    Some(Demand {
+        cluster: venue.subject.clone(),
+        region: hosted_region(manifest, stack, all),
+        argument: source.argument(&field_path(field)),
+        before: old,
+        after: new,
+        held,
+        rolls: edits.is_some_and(|(before, after)| {
+            !hypershift::node_pool::rolling_edits(before, after).is_empty()
+        }),
+    })
+}
+
+/// A longer context only ever takes more nodes, so one that is not known leaves a lower bound.
+fn workspace_fleet(stack: &Stack<'_>, workspace: &Value, is_before: bool) -> Fleet {
+    let nodes = |context| sizing::node_count(workspace, context);
+    let least = nodes(context(stack, workspace, is_before).or(Some(DEFAULT_CONTEXT))).unwrap_or(1);
+    let most = match nodes(context(stack, workspace, is_before)) {
+        Some(nodes) => nodes.into(),
+        None => hullform_model::forecast::Amount::UNKNOWN + least.into(),
+    };
+    Fleet::of(workspace.text(sizing::SIZE), least.into(), most)
+}
+
+/// The region of the HostedCluster that `manifest` belongs to. Nothing ties a guest's kubeconfig to
+/// its HostedCluster, so an object in a guest gets one only if they all agree.
+fn hosted_region(manifest: &Value, stack: &Stack<'_>, all: &[Stack<'_>]) -> Option<String> {
+    fn hosted<'a>(stack: &Stack<'a>) -> impl Iterator<Item = &'a Value> {
+        let sides =
+            stack.residents.iter().flat_map(|it| it.fact.after.iter().chain(&it.fact.before));
+        sides.filter(|it| it.is(hypershift::HOSTED_CLUSTER))
+    }
+    if manifest.is(hypershift::NODE_POOL) {
+        let place = (manifest.namespace(), manifest.text("spec.clusterName"));
+        return hosted(stack)
+            .find(|it| (it.namespace(), it.name()) == place)?
+            .text(LOCATION)
+            .map(str::to_owned);
+    }
+    let is_guest = stack.cluster.is_none() && hosted(stack).next().is_none();
+    let mut regions = all.iter().flat_map(hosted).map(|it| it.text(LOCATION)).filter(|_| is_guest);
+    let first = regions.next()??;
+    regions.all(|other| other == Some(first)).then(|| first.to_owned())
+}

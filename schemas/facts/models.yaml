@@ -1,0 +1,62 @@
+# The models that KAITO 0.12.0 can size with no network, from the figures in its catalogue.
+# `token_bytes` is the size of one token in the key-value cache, and `context` is the most tokens.
+- {id: deepseek-ai/DeepSeek-R1-0528, alias: deepseek-r1-0528, weights_gib: 641.30, token_bytes: 70272, context: 163840}
+- {id: deepseek-ai/DeepSeek-R1-Distill-Llama-8B, alias: deepseek-r1-distill-llama-8b, weights_gib: 14.96, token_bytes: 131072, context: 131072}
+- {id: deepseek-ai/DeepSeek-R1-Distill-Qwen-14B, alias: deepseek-r1-distill-qwen-14b, weights_gib: 27.51, token_bytes: 196608, context: 131072}
+- {id: deepseek-ai/DeepSeek-V3-0324, alias: deepseek-v3-0324, weights_gib: 641.30, token_bytes: 70272, context: 163840}
+- {id: deepseek-ai/DeepSeek-V3.2, weights_gib: 642.14, token_bytes: 70272, context: 163840}
+- {id: deepseek-ai/DeepSeek-V4-Flash-0731, weights_gib: 155.43, token_bytes: 88064, context: 1048576}
+- {id: deepseek-ai/DeepSeek-V4-Pro, weights_gib: 805.34, token_bytes: 124928, context: 1048576}
+- {id: google/gemma-3-27b-it, alias: gemma-3-27b-instruct, weights_gib: 51.10, token_bytes: 507904, context: 131072}
+- {id: google/gemma-3-4b-it, alias: gemma-3-4b-instruct, weights_gib: 8.01, token_bytes: 139264, context: 131072}
+- {id: google/gemma-4-12B-it, weights_gib: 22.28, token_bytes: 393216, context: 262144}
+- {id: google/gemma-4-26B-A4B-it, weights_gib: 48.07, token_bytes: 245760, context: 262144}
+- {id: google/gemma-4-31B-it, weights_gib: 58.25, token_bytes: 983040, context: 262144}
+- {id: google/gemma-4-E2B-it, weights_gib: 9.54, token_bytes: 35840, context: 131072}
+- {id: google/gemma-4-E4B-it, weights_gib: 14.89, token_bytes: 86016, context: 131072}
+- {id: ibm-granite/granite-4.1-8b, weights_gib: 16.38, token_bytes: 163840, context: 131072}
+- {id: meta-llama/Llama-3.1-8B-Instruct, alias: llama-3.1-8b-instruct, weights_gib: 14.96, token_bytes: 131072, context: 131072}
+- {id: meta-llama/Llama-3.3-70B-Instruct, alias: llama-3.3-70b-instruct, weights_gib: 131.42, token_bytes: 327680, context: 131072}
+- {id: microsoft/Phi-3-medium-128k-instruct, alias: phi-3-medium-128k-instruct, weights_gib: 26.00, token_bytes: 204800, context: 131072}
+- {id: microsoft/Phi-3-medium-4k-instruct, alias: phi-3-medium-4k-instruct, weights_gib: 26.00, token_bytes: 204800, context: 4096}
+- {id: microsoft/Phi-3-mini-128k-instruct, alias: phi-3-mini-128k-instruct, weights_gib: 7.12, token_bytes: 393216, context: 131072}
+- {id: microsoft/Phi-3-mini-4k-instruct, alias: phi-3-mini-4k-instruct, weights_gib: 7.12, token_bytes: 393216, context: 4096}
+- {id: microsoft/Phi-3.5-mini-instruct, alias: phi-3.5-mini-instruct, weights_gib: 7.12, token_bytes: 393216, context: 131072}
+- {id: microsoft/phi-4, alias: phi-4, weights_gib: 27.31, token_bytes: 204800, context: 16384}
+- {id: microsoft/Phi-4-mini-instruct, alias: phi-4-mini-instruct, weights_gib: 7.15, token_bytes: 131072, context: 131072}
+- {id: MiniMaxAI/MiniMax-M2.7, weights_gib: 214.34, token_bytes: 253952, context: 204800}
+- {id: mistralai/Ministral-3-14B-Instruct-2512, alias: ministral-3-14b-instruct, weights_gib: 14.65, token_bytes: 163840, context: 262144}
+- {id: mistralai/Ministral-3-3B-Instruct-2512, alias: ministral-3-3b-instruct, weights_gib: 4.35, token_bytes: 106496, context: 262144}
+- {id: mistralai/Ministral-3-8B-Instruct-2512, alias: ministral-3-8b-instruct, weights_gib: 9.70, token_bytes: 139264, context: 262144}
+- {id: mistralai/Mistral-7B-Instruct-v0.3, alias: mistral-7b-instruct, weights_gib: 13.50, token_bytes: 131072, context: 32768}
+- {id: mistralai/Mistral-7B-v0.3, alias: mistral-7b, weights_gib: 13.50, token_bytes: 131072, context: 32768}
+- {id: mistralai/Mistral-Large-3-675B-Instruct-2512, alias: mistral-large-3-675b-instruct, weights_gib: 634.70, token_bytes: 70272, context: 294912}
+- {id: mistralai/Mistral-Medium-3.5-128B, weights_gib: 124.43, token_bytes: 360448, context: 262144}
+- {id: mistralai/Mistral-Small-4-119B-2603, weights_gib: 112.63, token_bytes: 23040, context: 1048576}
+- {id: mistralai/Mistral-Small-4-119B-2603-NVFP4, weights_gib: 65.95, token_bytes: 23040, context: 1048576}
+- {id: moonshotai/Kimi-K2.5, weights_gib: 554.32, token_bytes: 70272, context: 262144}
+- {id: moonshotai/Kimi-K2.6, weights_gib: 554.32, token_bytes: 70272, context: 262144}
+- {id: moonshotai/Kimi-K2.7-Code, weights_gib: 554.32, token_bytes: 70272, context: 262144}
+- {id: nvidia/Nemotron-Cascade-2-30B-A3B, weights_gib: 58.82, token_bytes: 53248, context: 262144}
+- {id: nvidia/NVIDIA-Nemotron-3-Nano-30B-A3B-BF16, weights_gib: 58.82, token_bytes: 53248, context: 262144}
+- {id: nvidia/NVIDIA-Nemotron-3-Nano-4B-BF16, weights_gib: 7.40, token_bytes: 172032, context: 262144}
+- {id: nvidia/NVIDIA-Nemotron-3-Super-120B-A12B-BF16, weights_gib: 230.25, token_bytes: 90112, context: 262144}
+- {id: nvidia/NVIDIA-Nemotron-3-Ultra-550B-A55B-NVFP4, weights_gib: 328.13, token_bytes: 110592, context: 262144}
+- {id: nvidia/NVIDIA-Nemotron-Nano-12B-v2-VL-BF16, weights_gib: 24.55, token_bytes: 253952, context: 131072}
+- {id: nvidia/NVIDIA-Nemotron-Nano-9B-v2, weights_gib: 16.56, token_bytes: 229376, context: 131072}
+- {id: openai/gpt-oss-120b, alias: gpt-oss-120b, weights_gib: 121.54, token_bytes: 73728, context: 131072}
+- {id: openai/gpt-oss-20b, alias: gpt-oss-20b, weights_gib: 25.63, token_bytes: 49152, context: 131072}
+- {id: Qwen/Qwen2.5-Coder-32B-Instruct, alias: qwen2.5-coder-32b-instruct, weights_gib: 61.03, token_bytes: 262144, context: 32768}
+- {id: Qwen/Qwen2.5-Coder-7B-Instruct, alias: qwen2.5-coder-7b-instruct, weights_gib: 14.19, token_bytes: 57344, context: 32768}
+- {id: Qwen/Qwen3-8B-AWQ, weights_gib: 5.68, token_bytes: 147456, context: 40960}
+- {id: Qwen/Qwen3.5-122B-A10B, weights_gib: 232.99, token_bytes: 98304, context: 262144}
+- {id: Qwen/Qwen3.5-122B-A10B-GPTQ-Int4, weights_gib: 73.47, token_bytes: 98304, context: 262144}
+- {id: Qwen/Qwen3.5-2B, weights_gib: 4.24, token_bytes: 49152, context: 262144}
+- {id: Qwen/Qwen3.5-397B-A17B-GPTQ-Int4, weights_gib: 219.56, token_bytes: 122880, context: 262144}
+- {id: Qwen/Qwen3.5-4B, weights_gib: 8.68, token_bytes: 131072, context: 262144}
+- {id: Qwen/Qwen3.5-9B, weights_gib: 17.98, token_bytes: 131072, context: 262144}
+- {id: Qwen/Qwen3.6-27B, weights_gib: 51.75, token_bytes: 262144, context: 262144}
+- {id: Qwen/Qwen3.6-35B-A3B, weights_gib: 66.97, token_bytes: 81920, context: 262144}
+- {id: Qwen/Qwen3.6-35B-A3B-FP8, weights_gib: 34.90, token_bytes: 81920, context: 262144}
+- {id: Qwen/Qwen3.8-27B, weights_gib: 51.75, token_bytes: 262144, context: 262144}
+- {id: zai-org/GLM-5.2-FP8, weights_gib: 703.75, token_bytes: 89856, context: 1048576}
