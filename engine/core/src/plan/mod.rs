@@ -160,6 +160,7 @@ async fn with_planner<T>(
         desired: RefCell::default(),
         drafts: RefCell::default(),
         replaced: RefCell::default(),
+        gone: RefCell::default(),
         passed_on: RefCell::default(),
         outputs: RefCell::default(),
         problems: RefCell::new(problems),
@@ -216,6 +217,8 @@ struct Planner<'a> {
     drafts: RefCell<BTreeMap<ObjectAddress, Draft>>,
     /// The remote identities of the objects that are to be replaced.
     replaced: RefCell<HashSet<String>>,
+    /// The remote identities of the managed objects that the refresh found gone.
+    gone: RefCell<HashSet<String>>,
     /// The dependencies of blocks that leave no managed object to hold them.
     passed_on: RefCell<HashMap<BlockAddress, Rc<BTreeSet<Dependency>>>>,
     outputs: RefCell<BTreeMap<String, Value>>,

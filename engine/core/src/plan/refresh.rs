@@ -137,12 +137,19 @@ impl Planner<'_> {
         let locate = |error| Secrets::of([&known.value]).scrubbed(error).or_at(span).about(address);
 
         let is_fresh = prior.recorded.is_none();
-        if self.options.refresh && !self.options.offline && !is_fresh {
+        // With its host went the credentials that its provider would need to find that out.
+        let is_gone = |host: &String| self.gone.borrow().contains(host);
+        if !is_fresh && known.target.as_ref().is_some_and(|target| is_gone(&target.host)) {
+            prior.object = None;
+        } else if self.options.refresh && !self.options.offline && !is_fresh {
             let session = self.session_for_existing(&prior.standing, span).await?;
             let live =
                 self.limited(session.read(instance.type_name(), &known)).await.map_err(locate)?;
             prior.object = live
                 .map(|live| Object { value: remarked(&live.value, &known.value, schema), ..live });
+        }
+        if prior.object.is_none() && instance.mode() == Mode::Managed {
+            self.gone.borrow_mut().extend(known.identity.clone());
         }
         if let Some(object) = &prior.object {
             let is_read = site.is_some_and(|site| self.project.graph.opened.contains(&site.node));
