@@ -14,11 +14,12 @@ use crate::{ApiError, Cluster};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// `managed` is the cluster's ID, with the cloud that knows it.
+/// A cluster with no `name` goes by its address. `cloud` is the one that manages it.
 pub(super) async fn connect(
     host: &Host,
     mut kubeconfig: Kubeconfig,
-    managed: Option<(String, Cloud)>,
+    name: Option<String>,
+    cloud: Option<Cloud>,
 ) -> Result<Cluster, Diagnostic> {
     let server = server_url(&kubeconfig)?;
     host.may_reach(&server)?;
@@ -58,7 +59,6 @@ pub(super) async fn connect(
             .map_err(|error| {
                 Diagnostic::error("cannot make a Kubernetes client").caused_by(&error)
             })??;
-    let (name, cloud) = managed.unzip();
     let name = name.unwrap_or_else(|| host_name(&server));
     Cluster::open(client, text, name, cloud).await.map_err(|error| {
         let detail = format!("{}: {error}", host_name(&server));

@@ -2,6 +2,7 @@
 
 mod client;
 mod context;
+pub(crate) mod guest;
 mod settings;
 
 use std::collections::HashMap;
@@ -120,7 +121,12 @@ impl Connector {
     pub async fn holder(&self, object: &Object) -> Result<Option<Arc<Cluster>>, Diagnostic> {
         let Some(target) = &object.target else { return self.configured().await };
         let is_it = |cluster: &Arc<Cluster>| cluster.is(target);
-        if !target.host.contains("://") {
+        if guest::is_guest(&target.host) {
+            let cluster = self.current().await?;
+            if cluster.target().host == target.host {
+                return Ok(Some(cluster).filter(is_it));
+            }
+        } else if !target.host.contains("://") {
             return Ok(self.managed(&target.host).await?.filter(is_it));
         }
         self.current_for(Some(object)).await.map(Some)
@@ -199,8 +205,8 @@ impl Connector {
             return self.managed(id).await;
         }
         let open = || async {
-            let managed = id.map(|id| (id, self.cloud.clone()));
-            connect(&self.host, settings.kubeconfig(&self.host)?, managed).await.map(Arc::new)
+            let cloud = id.as_deref().filter(|id| !guest::is_guest(id)).map(|_| self.cloud.clone());
+            connect(&self.host, settings.kubeconfig(&self.host)?, id, cloud).await.map(Arc::new)
         };
         self.written.get_or_init(open).await.clone().map(Some)
     }
@@ -214,8 +220,9 @@ impl Connector {
         let Some(text) = self.cloud.clusters.kubeconfig(&self.cloud.config, id).await? else {
             return Ok(None);
         };
-        let managed = Some((id.to_owned(), self.cloud.clone()));
-        let connection = connect(&self.host, parse_kubeconfig(&text)?, managed).await.map(Arc::new);
+        let (name, cloud) = (Some(id.to_owned()), Some(self.cloud.clone()));
+        let connection =
+            connect(&self.host, parse_kubeconfig(&text)?, name, cloud).await.map(Arc::new);
         connections.insert(id.to_owned(), connection.clone());
         connection.map(Some)
     }

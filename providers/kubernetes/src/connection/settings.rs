@@ -232,9 +232,10 @@ impl Settings {
     }
 }
 
-/// The managed cluster that is meant: by its ID, or by a host or kubeconfig that was read from it.
+/// The managed or [guest](super::guest) cluster that is meant: by its ID, or by a host or
+/// kubeconfig that was read from it.
 fn managed_id(form: Form, naming: &Value) -> Option<String> {
-    // What was fetched from something with no identity, such as a Secret, has an empty mark.
+    // What was fetched from something with no identity, such as most Secrets, has an empty mark.
     let source = naming.marks().transient.as_deref().filter(|source| !source.is_empty()).cloned();
     let has_several = |text| parse_kubeconfig(text).is_ok_and(|config| config.clusters.len() > 1);
     match form {

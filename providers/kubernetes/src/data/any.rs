@@ -3,8 +3,9 @@
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Json, Type, Value};
 
-use crate::resource::with_secret_data_marked;
-use crate::{Cluster, ObjectRef};
+use crate::field::remove_at;
+use crate::resource::LAST_APPLIED;
+use crate::{Cluster, ObjectRef, field_path};
 
 fn kind_block() -> Block {
     Block::new()
@@ -82,9 +83,14 @@ async fn served_kind<'a>(
     }
 }
 
+/// The result is stored, so a Secret comes without its contents. `kubernetes_secret` has those.
 fn shown(mut live: Json) -> Value {
-    if let Some(metadata) = live.get_mut("metadata").and_then(Json::as_object_mut) {
-        metadata.remove("managedFields");
+    remove_at(&mut live, &field_path("metadata.managedFields"));
+    if live["apiVersion"] == "v1" && live["kind"] == "Secret" {
+        remove_at(&mut live, &field_path("data"));
+        if let Some(Json::Object(annotations)) = live.pointer_mut("/metadata/annotations") {
+            annotations.remove(LAST_APPLIED);
+        }
     }
-    with_secret_data_marked(Value::from_json(&live))
+    Value::from_json(&live)
 }

@@ -58,7 +58,7 @@ pub(crate) fn schemas() -> BTreeMap<String, ResourceSchema> {
     SOURCES.iter().map(|(name, source)| ((*name).to_owned(), source.block().into())).collect()
 }
 
-/// The result has no identity, since that would pass for the cluster that its secrets open.
+/// A result's identity names the cluster that its secrets open, so most have none.
 pub(crate) async fn read(
     connector: &Connector,
     type_name: &str,

@@ -5,6 +5,7 @@ use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Json, Type, Value};
 
 use super::shape::{self, block};
+use crate::connection::guest;
 use crate::field::items;
 use crate::resource::{LAST_APPLIED, decoded, metadata};
 use crate::{Cluster, ObjectRef};
@@ -74,11 +75,13 @@ impl Named {
         // The keys of a Secret that are wanted as Base64. The argument itself is not stored.
         let binary = value.get("binary_data").entries().into_iter().flat_map(|all| all.keys());
         let private = binary.map(String::as_str).collect();
-        let value = match cluster.get(&object).await? {
+        let live = cluster.get(&object).await?;
+        let identity = live.as_ref().and_then(|live| guest::opened_by(cluster, live));
+        let value = match live {
             Some(live) => self.with_live(value, &live),
             None => value.with("id", object.qualified_name()),
         };
-        Ok(Object { private, ..value.unknowns_as_null().into() })
+        Ok(Object { private, identity, ..value.unknowns_as_null().into() })
     }
 
     fn with_live(self, value: Value, live: &Json) -> Value {
