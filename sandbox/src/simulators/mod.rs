@@ -8,6 +8,7 @@ mod autoscaler;
 mod bootstrap;
 mod environment;
 mod events;
+mod gpu_operator;
 mod kaito;
 mod karpenter;
 mod kinds;
@@ -40,6 +41,10 @@ const RESYNC: Duration = Duration::from_secs(2);
 const SETTLE: Duration = Duration::from_millis(40);
 /// How soon a watch is tried again, which is also how soon a new CRD is noticed.
 const REWATCH: Duration = Duration::from_millis(400);
+
+/// The kinds whose changes bring a pass.
+const WATCHED: &[Kind] =
+    &[kinds::POD, kinds::NODE, kinds::DEPLOYMENT, kinds::DAEMON_SET, gpu_operator::CLUSTER_POLICY];
 
 /// The simulators stop when this is dropped.
 pub(crate) struct Simulators {
@@ -82,11 +87,14 @@ impl Simulators {
             routes: Arc::clone(&control_plane.egress.routes),
             wake: Arc::default(),
         };
+        if let Err(problem) = kubelet::serve_logs(control_plane) {
+            eprintln!("simulator: {}", error::chain(&problem));
+        }
         let mut controllers = Controllers::default();
         report(controllers.pass(&cluster).await);
 
         let mut tasks = JoinSet::new();
-        for &kind in [kinds::POD, kinds::DEPLOYMENT].iter().chain(provisioning::WATCHED) {
+        for &kind in WATCHED.iter().chain(provisioning::WATCHED) {
             tasks.spawn(wake_on_change(cluster.api.clone(), kind, Arc::clone(&cluster.wake)));
         }
         tasks.spawn(async move {
@@ -109,6 +117,7 @@ impl Controllers {
         let snapshot = Snapshot::read(&cluster.api).await?;
         nodes::reconcile(cluster, &snapshot).await;
         kubelet::reconcile(cluster, &snapshot).await;
+        gpu_operator::reconcile(cluster, &snapshot).await;
         self.provisioning.reconcile(cluster, &snapshot).await;
         Ok(())
     }
@@ -140,6 +149,12 @@ impl Snapshot {
             api.list(kinds::NODE_CLAIM),
         )?;
         Ok(Self { pods, nodes, deployments, workspaces, claims })
+    }
+
+    fn ready_on(&self, node: &Value) -> impl Iterator<Item = &Value> {
+        self.pods.iter().filter(move |pod| {
+            pod["spec"]["nodeName"] == node.name() && pod.is("Ready") && !pod.is_terminating()
+        })
     }
 
     /// A ready pod of a controller. Pods that have outlived their Deployment do not count, or

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::kubelet::DRIVER_ANNOTATION;
 use super::object::Object;
 use super::{Cluster, Snapshot, kinds, report};
 use crate::azure::{SUBSCRIPTION, pools_of};
@@ -90,7 +91,11 @@ pub(super) fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Val
         "ephemeral-storage": format!("{}Gi", settings["osDiskSizeGB"]),
         "pods": settings["maxPods"].to_string(),
     });
-    let capacity = merged(capacity, json!({GPU: (size.gpus > 0).then(|| size.gpus.to_string())}));
+    let has_driver = size.gpus > 0 && settings["gpuProfile"]["driver"] != "None";
+    let annotations = json!({
+        FROM_POOL: json!({"labels": labels, "taints": taints}).to_string(),
+        DRIVER_ANNOTATION: has_driver.to_string(),
+    });
     let provider_id = format!(
         "azure:///subscriptions/{SUBSCRIPTION}/resourceGroups/{}/providers/Microsoft.Compute\
          /virtualMachineScaleSets/{scale_set}/virtualMachines/{index}",
@@ -102,7 +107,7 @@ pub(super) fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Val
         "metadata": {
             "name": name,
             "labels": labels,
-            "annotations": {FROM_POOL: json!({"labels": labels, "taints": taints}).to_string()},
+            "annotations": annotations,
         },
         "spec": {"providerID": provider_id, "taints": taints},
         "status": {

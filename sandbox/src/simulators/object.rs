@@ -112,6 +112,22 @@ pub(super) async fn set_status(
     api.patch_status(kind, object, status).await
 }
 
+/// Like [`set_status`], for a Node's labels. A null removes one.
+pub(super) async fn set_labels(api: &Api, node: &Value, labels: Value) -> Result<(), ApiError> {
+    if labels.fields().all(|(key, value)| node["metadata"]["labels"][key] == *value) {
+        return Ok(());
+    }
+    api.patch(super::kinds::NODE, node, json!({"metadata": {"labels": labels}})).await
+}
+
+/// The `ownerReferences` of something that goes when `owner`, a custom resource, does.
+pub(super) fn owned_by(owner: &Value) -> Value {
+    json!([{
+        "apiVersion": owner["apiVersion"], "kind": owner["kind"], "controller": true,
+        "name": owner.name(), "uid": owner.uid(),
+    }])
+}
+
 pub(super) async fn add_finalizer(
     api: &Api,
     kind: Kind,

@@ -1,0 +1,5 @@
+master:
+  tolerations: []
+worker:
+  tolerations: []
+  nodeSelector: {}
