@@ -1,0 +1,17 @@
+output "resource_group" {
+  value = azurerm_resource_group.main.name
+}
+
+output "cluster" {
+  value = azurerm_kubernetes_cluster.main.name
+}
+
+output "gpus_per_node" {
+  description = "The GPUs that each node of the pool offered, after the last change to the release or run of the test."
+  value       = terraform_data.gpus_per_node.output
+}
+
+output "cuda_test_log" {
+  description = "What nvidia-smi printed."
+  value       = one(kubernetes_smoke_test.cuda[*].log)
+}

@@ -1,0 +1,2 @@
+# A simulated GPU node costs nothing.
+run_cuda_test = true
