@@ -3,6 +3,7 @@
 //! Every resource type is a way of spelling one manifest ([`ResourceType`]), so one lifecycle
 //! serves them all. What is special about a kind comes from a [`Platform`]: this crate names none.
 
+mod checks;
 mod cluster;
 pub mod compare;
 mod connection;

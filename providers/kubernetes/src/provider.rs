@@ -12,6 +12,7 @@ use hullform_model::provider::{
 use hullform_model::schema::{Block, ProviderSchema, ResourceSchema};
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
+use crate::checks::{self, Check};
 use crate::lifecycle::{self, Lifecycle};
 use crate::{Connector, Platforms, ResourceType, connection_block, data, resource};
 
@@ -31,8 +32,8 @@ impl Kubernetes {
         let types = resource::built_in().chain(platforms.resources.clone());
         let schema = ProviderSchema {
             config: settings_block(),
+            resources: checks::schemas().collect(),
             data_sources: data::schemas(),
-            ..ProviderSchema::default()
         };
         Self::serving(types, schema, host, clusters, platforms.clone())
     }
@@ -40,7 +41,7 @@ impl Kubernetes {
     /// `schema` is given the resource types.
     pub(crate) fn serving(
         types: impl Iterator<Item = Arc<dyn ResourceType>>,
-        schema: ProviderSchema,
+        mut schema: ProviderSchema,
         host: Host,
         clusters: Arc<dyn ManagedClusters>,
         platforms: Platforms,
@@ -50,7 +51,7 @@ impl Kubernetes {
             let alias_of = ty.alias_of().map(str::to_owned);
             (name.clone(), ResourceSchema { alias_of, ..lifecycle::block(&**ty).into() })
         });
-        let schema = ProviderSchema { resources: resources.collect(), ..schema };
+        schema.resources.extend(resources);
         Self { host, clusters, platforms, types, schema }
     }
 }
@@ -77,6 +78,9 @@ impl Provider for Kubernetes {
     }
 
     fn validate(&self, mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
+        if let Some(check) = Check::named(type_name) {
+            return check.validate(config);
+        }
         let validate =
             |ty: &Arc<dyn ResourceType>| lifecycle::validate(&**ty, &self.platforms, config);
         self.types
@@ -127,19 +131,32 @@ impl Session for KubernetesSession {
     }
 
     async fn read(&self, type_name: &str, object: &Object) -> Result<Option<Object>, Diagnostic> {
-        self.lifecycle(type_name)?.read(object).await
+        match Check::named(type_name) {
+            Some(_) => Check::read(&self.connector, object).await,
+            None => self.lifecycle(type_name)?.read(object).await,
+        }
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
-        self.lifecycle(request.address.type_name())?.plan(request).await
+        let type_name = request.address.type_name();
+        match Check::named(type_name) {
+            Some(check) => Ok(check.plan(&self.connector, &self.platforms, request).await?),
+            None => self.lifecycle(type_name)?.plan(request).await,
+        }
     }
 
     async fn plan_delete(&self, type_name: &str, object: &Object) -> Result<Planned, Diagnostic> {
-        self.lifecycle(type_name)?.plan_delete(object).await
+        match Check::named(type_name) {
+            Some(_) => Ok(Value::NULL.into()),
+            None => self.lifecycle(type_name)?.plan_delete(object).await,
+        }
     }
 
     async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied {
         let step = async {
+            if let Some(check) = Check::named(request.address.type_name()) {
+                return check.apply(&self.connector, request, context).await;
+            }
             let lifecycle = self.lifecycle(request.address.type_name())?;
             match request.operation {
                 Operation::Create { planned, .. } => {
@@ -157,6 +174,10 @@ impl Session for KubernetesSession {
     }
 
     async fn import(&self, type_name: &str, id: &str) -> Result<Object, Diagnostic> {
+        if Check::named(type_name).is_some() {
+            return Err(Diagnostic::error("import is not supported")
+                .detail("A check leaves nothing in the cluster to import."));
+        }
         self.lifecycle(type_name)?.import(id).await
     }
 

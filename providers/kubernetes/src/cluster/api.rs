@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use futures::AsyncReadExt;
 use http::{Method, Request, header};
 use hullform_model::Json;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -69,6 +70,19 @@ impl Api {
                 reply => return reply.map(Some),
             }
         }
+    }
+
+    /// The first `limit` bytes of a reply that is not JSON, and need not be UTF-8.
+    pub(super) async fn text(&self, path: &str, limit: u64) -> Result<String, ApiError> {
+        let request = Request::get(path).body(Vec::new()).map_err(kube::Error::HttpError)?;
+        let read = async {
+            let (reply, mut bytes) = (self.client.request_stream(request).await?, Vec::new());
+            let end = std::pin::pin!(reply).take(limit).read_to_end(&mut bytes).await;
+            end.map_err(|error| ApiError::Unreachable(error.to_string()))?;
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let text = tokio::time::timeout(REQUEST_TIMEOUT, read).await;
+        text.map_err(|_| ApiError::Unreachable("the request timed out".to_owned()))?
     }
 
     /// The kinds of one version of a group. Null, if it is not served.

@@ -3,6 +3,7 @@
 mod api;
 mod catalog;
 mod error;
+mod log;
 
 use std::collections::HashMap;
 use std::sync::Arc;
