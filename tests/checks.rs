@@ -1,5 +1,7 @@
 //! Smoke tests and workload checks, and Secrets that are found by a search.
 
+use std::process::Stdio;
+
 use crate::support::{Folder, Run, Tenant, holds};
 
 const APPLY: [&str; 2] = ["apply", "-auto-approve"];
@@ -107,7 +109,7 @@ fn a_smoke_test_replaces_only_its_own_pod(run: &Tenant) {
 
     run.edit("main.tf", "3s", "60s");
     let mut killed = run.hullform(&APPLY);
-    let mut killed = killed.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut killed = killed.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     run.kubectl("wait --for=create pod/hello -n=team --timeout=60s");
     killed.kill().unwrap();
     killed.wait().unwrap();
@@ -153,7 +155,7 @@ fn a_secret_that_is_searched_for_is_not_stored(run: &Tenant) {
     run.changes(&[]);
     let applied = run.ok(&["apply", "plan.out"]);
     assert_eq!(run.ok(&["output", "-raw", "token"]).stdout, plain);
-    let shown = [applied, run.ok(&["state", "pull"]), run.ok(&["show", "-json", "plan.out"])];
+    let shown = [applied, run.ok(&["show", "-json"]), run.ok(&["show", "-json", "plan.out"])];
     for secret in [plain, encoded] {
         assert!(!shown.iter().map(Run::all).any(|text| text.contains(secret)));
         assert!(!holds(&run.path("hullform.state"), secret));
