@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hullform_azure::Pinned;
+use hullform_azure::{PRICES_VARIABLE, Pinned};
 use hullform_helm::{ChartSubstitutes, HelmOptions, Substitute};
 use hullform_model::Diagnostic;
 use hullform_model::host::{AllowList, Host};
@@ -43,6 +43,8 @@ pub(crate) fn confine(sandbox: &Sandbox, host: &mut Host, helm: &mut HelmOptions
         let others = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
         host.env.insert(name.to_owned(), format!("localhost,127.0.0.1,{others}"));
     }
+    let prices = format!("{}api/retail/prices", sandbox.resource_manager());
+    host.env.insert(PRICES_VARIABLE.to_owned(), prices);
     helm.program = Some(sandbox.helm().to_owned());
     helm.substitutes = Some(Arc::new(StandIns));
     helm.downloads = matches!(sandbox.charts(), Charts::Upstream);

@@ -27,7 +27,11 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let env = BTreeMap::from([("HOME", home.path().into()), ("PATH", "".into())]);
+        let env = BTreeMap::from([
+            ("HOME", home.path().into()),
+            ("PATH", "".into()),
+            ("HULLFORM_PRICES_URL", "off".into()),
+        ]);
         let folder = Self { home, env };
         fs::create_dir(folder.path("")).unwrap();
         folder

@@ -33,6 +33,10 @@ impl Connection {
         self.settings.as_ref()
     }
 
+    pub(crate) fn subscription_id(&self) -> Option<&str> {
+        self.settings()?.subscription_id.as_deref()
+    }
+
     pub(crate) async fn arm(&self) -> Result<&Arm, Diagnostic> {
         self.arm.get_or_try_init(|| self.connect()).await
     }
@@ -97,7 +101,7 @@ pub(crate) fn direct_client(host: &Host) -> reqwest::Result<ClientBuilder> {
     Ok(builder)
 }
 
-fn http_client(host: &Host) -> reqwest::Result<Client> {
+pub(crate) fn http_client(host: &Host) -> reqwest::Result<Client> {
     let mut builder = direct_client(host)?.https_only(true);
     if let Some(proxy) = host.var("HTTPS_PROXY").or(host.var("https_proxy")) {
         let listed = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();

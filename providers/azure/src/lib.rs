@@ -1,10 +1,12 @@
 //! The `azurerm` and `azapi` providers: one Resource Manager client, driven by the files in `schemas/azure`.
 //!
 //! `arm` speaks the protocol and knows no resource type. `plan` and `job` treat every type alike,
-//! and `quirks` holds what a schema file cannot say. Only `arm` and `sign_in` do I/O.
+//! and `quirks` holds what a schema file cannot say. `capacity` adds up the machines of a whole
+//! plan. Only `arm`, `sign_in` and its prices do I/O.
 
 mod arm;
 mod azapi;
+mod capacity;
 mod catalog;
 mod compute;
 mod connection;
@@ -23,5 +25,6 @@ mod sign_in;
 mod timeouts;
 
 pub use azapi::Azapi;
+pub use capacity::PRICES_VARIABLE;
 pub use provider::Azure;
 pub use settings::Pinned;

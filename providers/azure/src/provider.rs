@@ -4,12 +4,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 use hullform_model::host::Host;
-use hullform_model::provider::{Configuration, ManagedClusters, NodePool, Provider, Session};
+use hullform_model::provider::{
+    Configuration, ManagedClusters, NodePool, Provider, Review, Session,
+};
 use hullform_model::schema::ProviderSchema;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
 use crate::arm::Route;
 use crate::azapi::Azapi;
+use crate::capacity::{self, Capacity};
 use crate::catalog::Catalog;
 use crate::connection::Connection;
 use crate::quirks::{CLUSTER, node_pools};
@@ -24,7 +27,7 @@ pub struct Azure {
 
 /// What `azurerm` and `azapi` have in common.
 pub(crate) struct Shared {
-    host: Host,
+    pub host: Host,
     pinned: Option<Pinned>,
     pub catalog: &'static Catalog,
     /// One for each distinct configuration, so that a run signs in once.
@@ -44,14 +47,22 @@ impl Azure {
     pub fn azapi(&self) -> Azapi {
         Azapi::new(Arc::clone(&self.shared))
     }
-
-    fn cluster(&self, id: &str) -> Result<Route, Diagnostic> {
-        let ty = self.shared.catalog.get(Mode::Managed, CLUSTER)?;
-        Ok(ty.at(ty.parse_id(id)?))
-    }
 }
 
 impl Shared {
+    pub(crate) fn cluster(&self, id: &str) -> Result<Route, Diagnostic> {
+        let ty = self.catalog.get(Mode::Managed, CLUSTER)?;
+        Ok(ty.at(ty.parse_id(id)?))
+    }
+
+    /// The run's connection to `subscription`, or else any that it has.
+    pub(crate) fn connection_to(&self, subscription: Option<&str>) -> Option<Arc<Connection>> {
+        let connections = self.connections.lock().unwrap_or_else(PoisonError::into_inner);
+        let usable = || connections.iter().filter(|open| open.subscription_id().is_some());
+        let is_it = |own: &str| subscription.is_some_and(|id| id.eq_ignore_ascii_case(own));
+        usable().find(|open| open.subscription_id().is_some_and(is_it)).or(usable().next()).cloned()
+    }
+
     pub(crate) fn session(&self, config: &Value) -> Result<Arc<dyn Session>, Diagnostic> {
         Ok(Arc::new(AzureSession {
             catalog: self.catalog,
@@ -88,6 +99,14 @@ impl Provider for Azure {
         self.shared.catalog.validate(mode, type_name, config)
     }
 
+    fn rules(&self) -> Vec<&'static str> {
+        capacity::RULES.into()
+    }
+
+    fn reviews(&self) -> Vec<Arc<dyn Review>> {
+        vec![Arc::new(Capacity(Arc::clone(&self.shared)))]
+    }
+
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {
         self.shared.session(&configuration.config)
     }
@@ -100,7 +119,7 @@ impl ManagedClusters for Azure {
     }
 
     async fn kubeconfig(&self, config: &Value, id: &str) -> Result<Option<String>, Diagnostic> {
-        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
+        let (cluster, connection) = (self.shared.cluster(id)?, self.shared.connection(config)?);
         timeouts::reading(&Value::NULL, async {
             let arm = connection.arm().await?;
             match kubeconfig::fetch(arm, &cluster, kubeconfig::Access::User).await? {
@@ -112,7 +131,7 @@ impl ManagedClusters for Azure {
     }
 
     async fn node_pools(&self, config: &Value, id: &str) -> Result<Vec<NodePool>, Diagnostic> {
-        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
+        let (cluster, connection) = (self.shared.cluster(id)?, self.shared.connection(config)?);
         let list = async { node_pools(connection.arm().await?, &cluster).await };
         timeouts::reading(&Value::NULL, list).await
     }
@@ -124,7 +143,7 @@ impl ManagedClusters for Azure {
         tag: &str,
         value: &str,
     ) -> Result<Vec<String>, Diagnostic> {
-        let (cluster, connection) = (self.cluster(id)?, self.shared.connection(config)?);
+        let (cluster, connection) = (self.shared.cluster(id)?, self.shared.connection(config)?);
         let list = async { compute::machines_of(connection.arm().await?, &cluster).await };
         let machines = timeouts::reading(&Value::NULL, list).await?;
         let tagged = machines.iter().filter(|machine| machine["tags"][tag] == value);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
-    Applied, ApplyRequest, Object, Operation, Part, PartAction, PlanRequest, Planned, Session,
-    StepContext,
+    Applied, ApplyRequest, Note, NoteKind, Object, Operation, Part, PartAction, PlanRequest,
+    Planned, Session, StepContext,
 };
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
@@ -14,8 +14,9 @@ use crate::catalog::{Catalog, not_found};
 use crate::connection::Connection;
 use crate::job::Job;
 use crate::notes::Notes;
+use crate::quirks::CLUSTER;
 use crate::settings::Features;
-use crate::{plan, timeouts};
+use crate::{capacity, plan, timeouts};
 
 pub(crate) struct AzureSession {
     pub catalog: &'static Catalog,
@@ -82,9 +83,33 @@ impl Session for AzureSession {
     }
 
     async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
-        let ty = self.catalog.get(Mode::Managed, request.address.type_name())?;
-        let subscription_id = self.connection.settings().and_then(|s| s.subscription_id.as_deref());
-        plan::plan(ty, subscription_id, request)
+        let (address, type_name) = (request.address, request.address.type_name());
+        let ty = self.catalog.get(Mode::Managed, type_name)?;
+        let mut planned = plan::plan(ty, self.connection.subscription_id(), request)?;
+        // The engine plans each half of a replacement by itself.
+        if planned.replace.is_empty() {
+            let before = request.prior.map_or(Value::NULL, |prior| prior.value.clone());
+            capacity::describe(type_name, Some(address), &before, &self.connection, &mut planned);
+        }
+        Ok(planned)
+    }
+
+    async fn plan_delete(&self, type_name: &str, object: &Object) -> Result<Planned, Diagnostic> {
+        let mut planned = Planned::from(Value::NULL);
+        capacity::describe(type_name, None, &object.value, &self.connection, &mut planned);
+        if type_name == CLUSTER {
+            let route = self.catalog.get(Mode::Managed, type_name)?.route(None, &object.value)?;
+            let list = async {
+                capacity::contents(self.connection.arm().await?, &route, &object.value).await
+            };
+            match timeouts::reading(&object.value, list).await {
+                Ok(parts) => planned.parts = parts,
+                Err(error) => planned
+                    .notes
+                    .push(Note::new(NoteKind::Unchecked, format!("what goes with it: {error}"))),
+            }
+        }
+        Ok(planned)
     }
 
     fn delete_locks(&self, type_name: &str, object: &Object) -> Vec<String> {

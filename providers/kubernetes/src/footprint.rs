@@ -163,8 +163,12 @@ impl Footprint {
             needs.push(need(Capability::FEDERATED_CREDENTIAL, "lets its workload sign in"));
             needs.push(need(Capability::ROLE, "gives its identity a role"));
         }
-        let holds_its_users =
-            |facility: &&Facility| matches!(facility, Facility::Crd(_) | Facility::Namespace(_));
+        let holds_its_users = |facility: &&Facility| {
+            matches!(
+                facility,
+                Facility::Crd(_) | Facility::Namespace(_) | Facility::HostedCluster(_)
+            )
+        };
         let holds =
             self.provides.difference(&self.lasting).filter(holds_its_users).filter_map(link);
         Links {

@@ -48,6 +48,9 @@ pub struct Demand {
 pub struct Fleet {
     pub sizes: Sizes,
     pub priority: Priority,
+    pub is_windows: bool,
+    /// They need each of these.
+    pub zones: Vec<String>,
     pub least: Amount,
     pub most: Amount,
     /// A bound on their sum, besides `most`.
@@ -85,6 +88,8 @@ impl Fleet {
         Self {
             sizes: size.map_or(Sizes::Unknown, |size| Sizes::Named(vec![size.to_owned()])),
             priority: Priority::Regular,
+            is_windows: false,
+            zones: Vec::new(),
             least,
             most,
             most_vcpus: None,
@@ -97,6 +102,14 @@ impl Fleet {
             Sizes::Named(names) if names.len() == 1 => names.first().map(String::as_str),
             _ => None,
         }
+    }
+
+    /// Whether the two are certain to ask for the same.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let bounds = |it: &Self| (it.priority, it.least, it.most, it.most_vcpus, it.zones.clone());
+        let is_alike =
+            matches!((&self.sizes, &other.sizes), (Sizes::Named(a), Sizes::Named(b)) if a == b);
+        is_alike && bounds(self) == bounds(other)
     }
 
     /// `count` of them, if it is known what they are.

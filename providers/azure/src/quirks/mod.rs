@@ -179,7 +179,7 @@ pub(crate) fn text(json: &Json) -> Value {
     json.as_str().map_or(Value::null(Type::String), Value::string)
 }
 
-fn is_word(value: &Value, word: &str) -> bool {
+pub(crate) fn is_word(value: &Value, word: &str) -> bool {
     value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
 }
 

@@ -48,9 +48,9 @@ impl Platform for HyperShift {
                 footprint.needs.extend(beside(&spec["clusterName"]).map(Facility::HostedCluster));
             }
             // NodePools name the AKSNodeClass that the platform makes of it.
-            NODE_CLASS => drop(footprint.provides.insert(Facility::NodeClass(object.name.clone()))),
+            NODE_CLASS => footprint.provides.extend([Facility::NodeClass(object.name.clone())]),
             "apps/Deployment" if is_operator(&object, manifest) => {
-                drop(footprint.provides.insert(operator))
+                footprint.provides.extend([operator])
             }
             _ => {}
         }

@@ -45,7 +45,7 @@ impl Platform for Karpenter {
                 needs.insert(Facility::Karpenter);
                 provides.insert(Facility::NodeClass(object.name));
             }
-            _ if is_controller(manifest, PROGRAM) => drop(provides.insert(Facility::Karpenter)),
+            _ if is_controller(manifest, PROGRAM) => provides.extend([Facility::Karpenter]),
             _ => needs
                 .extend(selected_pool(manifest).map(|name| Facility::NodePool(name.to_owned()))),
         }

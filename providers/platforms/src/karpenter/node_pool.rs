@@ -201,5 +201,5 @@ pub(crate) fn fleet(pool: &Value) -> Fleet {
         true => (0.into(), bounds.into_iter().flatten().fold(open, Amount::at_most)),
         false => (pool.count("spec.replicas").into(), pool.count("spec.replicas").into()),
     };
-    Fleet { sizes, priority, least, most, most_vcpus: limit("cpu"), surge: 0 }
+    Fleet { sizes, priority, most_vcpus: limit("cpu"), ..Fleet::of(None, least, most) }
 }

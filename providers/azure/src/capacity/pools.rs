@@ -1,0 +1,209 @@
+//! What the change of a cluster or a pool tells the reviews about machines.
+
+use std::sync::Arc;
+
+use hullform_model::provider::machines::{Demand, Fleet, PlannedCluster, PlannedPool, Priority};
+use hullform_model::provider::{Aliases, Note, NoteKind, Planned, Proposal, Subject};
+use hullform_model::{InstanceAddress, Path, Value};
+
+use super::Place;
+use crate::connection::Connection;
+use crate::quirks::{CLUSTER, is_word};
+
+const POOL: &str = "azurerm_kubernetes_cluster_node_pool";
+const SPOT_TAINT: &str = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
+/// A change of any of these has AKS make each node of the pool anew.
+const ROLLING: [&str; 2] = ["orchestrator_version", "os_sku"];
+/// A change of any of these does so to all the nodes of a cluster at once.
+const NETWORK: [&str; 4] =
+    ["network_plugin", "network_plugin_mode", "network_data_plane", "network_policy"];
+
+/// Where a cluster is.
+pub(super) struct Home {
+    /// In lower case, if it exists.
+    pub id: Option<String>,
+    pub place: Place,
+}
+
+struct Reimaging;
+
+/// `before` is null for a create, and `planned.value` for a delete, which has no `address`.
+pub(crate) fn describe(
+    type_name: &str,
+    address: Option<&InstanceAddress>,
+    before: &Value,
+    connection: &Arc<Connection>,
+    planned: &mut Planned,
+) {
+    let after = planned.value.clone();
+    let either = if after.is_null() { before } else { &after };
+    let (cluster, at) = match type_name {
+        POOL => (Subject::of(either.get("kubernetes_cluster_id")), Path::default()),
+        CLUSTER => {
+            let id = before.get("id").as_str().map(str::to_lowercase);
+            let place = Place::of(Some(connection.clone()), either.get("location").as_str());
+            planned.facts.add(Home { id: id.clone(), place });
+            describe_cluster(before, &after, planned);
+            (
+                address.cloned().map(Subject::Instance).or(id.map(Subject::Named)),
+                Path::attribute("default_node_pool").index(0),
+            )
+        }
+        _ => return,
+    };
+    let cluster = cluster.unwrap_or_else(|| Subject::Named("an unknown cluster".to_owned()));
+    let [old, new] = [before, &after].map(|side| Some(side.at(&at)).filter(|pool| !pool.is_null()));
+    planned.notes.extend(old.and_then(|old| disruption(old, new, planned)));
+    new.iter().for_each(|pool| planned.facts.add(planned_pool(cluster.clone(), pool, &at)));
+
+    let is_rebuilt = has_phase(planned, "rebuild-pool");
+    let spare = |fleet: Fleet| Fleet {
+        surge: if is_rebuilt { fleet.least.known } else { fleet.surge },
+        ..fleet
+    };
+    planned.facts.add(Demand {
+        cluster,
+        region: None,
+        argument: Some(at.clone().key("vm_size")),
+        before: old.map(fleet),
+        after: new.map(fleet).map(spare),
+        held: old
+            .and_then(|pool| fleet(pool).machines(count(pool, "node_count")?))
+            .into_iter()
+            .collect(),
+        rolls: is_rebuilt
+            || old.zip(new).is_some_and(|(old, new)| rolling_edit(old, new).is_some()),
+    });
+}
+
+fn describe_cluster(before: &Value, after: &Value, planned: &mut Planned) {
+    if after.is_null() {
+        return;
+    }
+    let mode = Path::attribute("node_provisioning_profile").index(0).key("mode");
+    let add_on = Path::attribute("ai_toolchain_operator_enabled");
+    planned.facts.add(PlannedCluster {
+        auto_provisioning: is_word(after.at(&mode), "Auto").then_some(mode),
+        kaito_add_on: (after.at(&add_on).as_bool() == Some(true)).then_some(add_on),
+    });
+    let [old, new] = [before, after].map(|cluster| cluster.get("network_profile").item(0));
+    if !before.is_null()
+        && NETWORK
+            .iter()
+            .any(|name| new.get(name).as_str().is_some() && old.get(name) != new.get(name))
+    {
+        planned.facts.add(Reimaging);
+    }
+}
+
+fn planned_pool(cluster: Subject, pool: &Value, at: &Path) -> PlannedPool {
+    let texts =
+        |list: &Value| Vec::from_iter(list.children().filter_map(Value::as_str).map(str::to_owned));
+    let mut taints = texts(pool.get("node_taints"));
+    if is_word(pool.get("priority"), "Spot") && !taints.iter().any(|taint| taint == SPOT_TAINT) {
+        taints.push(SPOT_TAINT.to_owned());
+    }
+    let labels = pool.get("node_labels").entries().into_iter().flatten();
+    // An unknown that comes from nowhere is Azure's to choose, and it chooses to install.
+    let driver = pool.get("gpu_driver");
+    let is_awaited = driver.as_unknown().is_some_and(|unknown| unknown.origin().is_some());
+    PlannedPool {
+        cluster,
+        size: pool.get("vm_size").as_str().map(str::to_owned),
+        taints,
+        labels: labels
+            .filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned())))
+            .collect(),
+        installs_gpu_driver: (!is_awaited).then(|| !is_word(driver, "None")),
+        autoscaler: autoscales(pool).then(|| at.clone().key("auto_scaling_enabled")),
+    }
+}
+
+fn autoscales(pool: &Value) -> bool {
+    pool.get("auto_scaling_enabled").as_bool() == Some(true)
+}
+
+fn count(pool: &Value, name: &str) -> Option<u64> {
+    pool.get(name).as_i64()?.try_into().ok()
+}
+
+fn fleet(pool: &Value) -> Fleet {
+    let (least, most) =
+        if autoscales(pool) { ("min_count", "max_count") } else { ("node_count", "node_count") };
+    let least = count(pool, least).or(pool.get(least).is_null().then_some(0));
+    let is_spot = is_word(pool.get("priority"), "Spot");
+    Fleet {
+        priority: if is_spot { Priority::Spot } else { Priority::Regular },
+        is_windows: is_word(pool.get("os_type"), "Windows"),
+        zones: pool.get("zones").children().filter_map(Value::as_str).map(str::to_owned).collect(),
+        surge: if is_spot {
+            0
+        } else {
+            surge(pool, count(pool, "node_count").or(least).unwrap_or(1))
+        },
+        ..Fleet::of(pool.get("vm_size").as_str(), least.into(), count(pool, most).into())
+    }
+}
+
+/// AKS rounds a percentage up, and its default is 10%.
+fn surge(pool: &Value, nodes: u64) -> u64 {
+    let written = pool.get("upgrade_settings").item(0).get("max_surge").as_str().unwrap_or("10%");
+    match written.strip_suffix('%') {
+        Some(percent) => percent.parse::<u64>().unwrap_or(0).saturating_mul(nodes).div_ceil(100),
+        None => written.parse().unwrap_or(0).min(nodes),
+    }
+}
+
+fn rolling_edit(old: &Value, new: &Value) -> Option<&'static str> {
+    ROLLING
+        .into_iter()
+        .find(|name| new.get(name).as_str().is_some() && old.get(name) != new.get(name))
+}
+
+fn has_phase(planned: &Planned, name: &str) -> bool {
+    planned.phases.iter().any(|phase| phase.name == name)
+}
+
+fn disruption(old: &Value, new: Option<&Value>, planned: &Planned) -> Option<Note> {
+    let running = count(old, "node_count").filter(|running| *running > 0)?;
+    let pool = old.get("name").as_str().unwrap_or_default();
+    let text = match new {
+        None => format!("it deletes {} of pool `{pool}`", nodes(running)),
+        Some(_) if has_phase(planned, "remove-old-pool") => {
+            format!("it replaces {} of pool `{pool}`", nodes(running))
+        }
+        Some(new) => match (rolling_edit(old, new), fleet(new).most.exact()) {
+            (Some(argument), _) => {
+                format!("changing {argument} rolls {} of pool `{pool}`", nodes(running))
+            }
+            (None, Some(most)) if most < running => {
+                format!("it drains {} of pool `{pool}`", nodes(running - most))
+            }
+            _ => return None,
+        },
+    };
+    Some(Note::new(NoteKind::Disruption, text))
+}
+
+/// A cluster's own plan does not know of its other pools.
+pub(super) fn count_reimaged(proposals: &mut [Proposal]) {
+    let aliases = Aliases::new(proposals.iter().map(|it| (&it.address, &it.links)));
+    for at in 0..proposals.len() {
+        if proposals[at].facts.get::<Reimaging>().is_some() {
+            let cluster = Subject::Instance(proposals[at].address.clone());
+            let demands = proposals.iter().flat_map(|it| it.facts.all::<Demand>());
+            let held = demands
+                .filter(|it| aliases.resolve(&it.cluster) == cluster)
+                .flat_map(|it| &it.held);
+            let known = nodes(held.map(|machine| machine.count).sum());
+            let text = format!(
+                "changing the network reimages {known} at once, and any that this configuration does not manage"
+            );
+            proposals[at].notes.push(Note::new(NoteKind::Disruption, text));
+        }
+    }
+}
+
+fn nodes(count: u64) -> String {
+    format!("{count} node{}", if count == 1 { "" } else { "s" })
+}
