@@ -21,6 +21,9 @@ pub(crate) struct Notes {
     /// The system pools that an import could as well have taken for a cluster's default one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rival_pools: Vec<String>,
+    /// Why a cluster's pools, as last seen, rule out auto-provisioning.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub against_auto_provisioning: Vec<String>,
 }
 
 impl Notes {

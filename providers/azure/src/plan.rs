@@ -44,11 +44,12 @@ fn link_to_ancestors(id: Option<&ResourceId>, planned: &mut Planned) {
         subject: Subject::Named(identity),
         within: None,
     };
-    let links = &mut planned.links;
-    links.provides.extend(planned.identity.clone().map(existence));
-    links.holds.extend(planned.identity.clone().map(existence));
+    // A child need not wait for the later phases of an update, which may be waiting for it.
+    let earliest = planned.phases.first_mut().map_or(&mut planned.links, |phase| &mut phase.links);
+    earliest.provides.extend(planned.identity.clone().map(existence));
+    earliest.holds.extend(planned.identity.clone().map(existence));
     let ancestors = std::iter::successors(id.and_then(ResourceId::parent), ResourceId::parent);
-    links.needs.extend(ancestors.map(|ancestor| Need {
+    planned.links.needs.extend(ancestors.map(|ancestor| Need {
         capability: existence(ancestor.identity()),
         reason: "holds it".to_owned(),
     }));

@@ -14,7 +14,7 @@ mod role_assignment;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
-    Applied, ApplyRequest, Capability, Object, PlanRequest, Planned, Subject,
+    Applied, ApplyRequest, Capability, Links, Object, Phase, PlanRequest, Planned, Subject,
 };
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 
@@ -23,6 +23,7 @@ use crate::catalog::{ResourceType, not_found};
 use crate::id::{ResourceId, namespace_in};
 use crate::job::Job;
 use crate::notes::Notes;
+use crate::timeouts;
 pub(crate) use pool::{Rotation, node_pools};
 pub(crate) use registration::need_registered;
 
@@ -198,6 +199,17 @@ fn exactly_one(config: &Value, first: &str, second: &str) -> Option<Diagnostic> 
 /// Leaves the part of `value` at `path` for apply to tell.
 fn forget(value: &mut Value, path: &Path) {
     *value = value.clone().update_at(&path.0, |known| Value::unknown(known.ty()));
+}
+
+fn phase(name: &str) -> Phase {
+    Phase { name: name.to_owned(), links: Links::default(), yields: Vec::new() }
+}
+
+/// The end of a phase that is not the last: the object as it now stands, not as it is planned.
+async fn midway(job: &Job<'_>, prior: &Object) -> Result<Applied> {
+    let read = job.ty.read(job.arm, &job.route, prior);
+    let found = timeouts::reading(&prior.value, read).await?;
+    Ok(Applied::Written(found.ok_or_else(|| not_found(&job.route))?))
 }
 
 fn provide(planned: &mut Planned, kind: &'static str, subject: &Value) {

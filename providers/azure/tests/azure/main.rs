@@ -7,6 +7,7 @@ mod diffs;
 mod every_type;
 mod harness;
 mod identity;
+mod migration;
 mod parts;
 mod protocol;
 #[cfg(feature = "reference-data")]

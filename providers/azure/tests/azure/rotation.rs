@@ -159,29 +159,6 @@ async fn any_other_pool_is_replaced_unless_it_names_a_spare() {
 }
 
 #[tokio::test]
-async fn a_move_to_auto_provisioning_goes_in_the_order_that_aks_accepts() {
-    let (server, azure) = keeping().await;
-    let mut old = with(cluster(), json!({"network_profile": {"network_plugin": "kubenet"}}));
-    let scaling = json!({"auto_scaling_enabled": true, "min_count": 1, "max_count": 3});
-    old["default_node_pool"] = with(old["default_node_pool"].take(), scaling);
-    let object = azure.converge(CLUSTER, None, &azure.config(CLUSTER, old)).await;
-    server.finish();
-
-    let auto = with(cluster(), json!({"node_provisioning_profile": {"mode": "Auto"}}));
-    let on_kubenet = azure.plan(CLUSTER, Some(&object), &azure.config(CLUSTER, auto.clone())).await;
-    assert!(on_kubenet.unwrap_err()[0].detail.contains("kubenet"));
-
-    let network = json!({"network_plugin": "azure", "network_plugin_mode": "overlay", "network_data_plane": "cilium"});
-    let new = azure.config(CLUSTER, with(auto, json!({"network_profile": network})));
-    azure.converge(CLUSTER, Some(&object), &new).await;
-    let puts = server.puts();
-    let first = |text: &str| puts.iter().position(|put| put.body.to_string().contains(text));
-    let order =
-        ["overlay", "cilium", r#""enableAutoScaling":false"#, r#""mode":"Auto""#].map(first);
-    assert_eq!(order, [0, 1, 2, 3].map(Some));
-}
-
-#[tokio::test]
 async fn the_old_pool_goes_only_while_its_spare_exists() {
     let (server, azure, object) = running().await;
     let config = &with_pool(&azure, json!({"vm_size": "Large"}));

@@ -35,6 +35,17 @@ pub(super) fn default_pool<'a>(document: &'a Json, name: Option<&str>) -> Option
     }
 }
 
+/// What rules out auto-provisioning, of the things that a cluster's value does not show.
+pub(super) fn against_auto_provisioning(document: &Json) -> Vec<String> {
+    let of_pool = |pool: &Json| {
+        let name = pool["name"].as_str().unwrap_or_default();
+        let windows = says(&pool["osType"], "Windows").then_some("runs Windows");
+        let pod_subnet = pool["podSubnetID"].is_string().then_some("has a pod subnet");
+        windows.or(pod_subnet).map(|what| format!("pool `{name}` {what}"))
+    };
+    items(at(POOLS).get(document)).filter_map(of_pool).collect()
+}
+
 /// Adds the places that Azure does not have.
 pub(super) fn expose(document: &mut Json, id: &ResourceId, pool_name: Option<&str>) {
     let pool = json!(default_pool(document, pool_name));

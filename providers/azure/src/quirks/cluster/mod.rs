@@ -2,6 +2,7 @@
 
 mod document;
 mod maintenance;
+mod migration;
 mod plan;
 mod rules;
 
@@ -12,9 +13,10 @@ use hullform_model::provider::{
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 use serde_json::json;
 
+use self::migration::Step;
 use super::pool::rotation::Turn;
 use super::pool::{self, PoolEdit, Rotation};
-use super::{Quirks, is_word};
+use super::{Quirks, midway};
 use crate::arm::{Arm, Progress, Result, Route};
 use crate::catalog::{ResourceType, not_found};
 use crate::document::at;
@@ -43,8 +45,9 @@ impl Quirks for Cluster {
             capability: Capability { kind: Capability::ROLE, subject, within: None },
             reason: "gives its identity a role".to_owned(),
         }));
+        migration::provide_karpenter(request.address, planned);
         match request.prior {
-            Some(prior) => plan::update(prior, request.config, planned),
+            Some(prior) => plan::update(request.address, prior, request.config, planned),
             None => pool::check_first_count(request.config.at(&pool_path()), &pool_path()),
         }
     }
@@ -75,6 +78,7 @@ impl Quirks for Cluster {
     }
 
     fn note(&self, document: &Json, like: &Value, notes: &mut Notes) {
+        notes.against_auto_provisioning = document::against_auto_provisioning(document);
         let name = pool_name(like);
         if name.is_none() {
             let others = document::system_pools(document).skip(1);
@@ -136,6 +140,13 @@ impl Quirks for Cluster {
         else {
             return job.run(request).await;
         };
+        if let Some(step) = Step::named(phase) {
+            if planned.phases.last().is_some_and(|last| last.name == phase) {
+                return job.run(request).await;
+            }
+            job.limit(config, "update", step.take(job, config)).await?;
+            return midway(job, prior).await;
+        }
         if planned.phases.first().is_some_and(|first| first.name == phase) {
             job.limit(config, "update", prepare_for_pool(job, config)).await?;
         }
@@ -154,11 +165,9 @@ impl Quirks for Cluster {
 
     async fn update(&self, job: &Job<'_>, config: &Value) -> Result<()> {
         prepare_for_pool(job, config).await?;
-        let name = config.at(&pool_path()).get("name").as_str().unwrap_or_default();
-        let route = job.route.child(&format!("agentPools/{name}"))?;
-        pool_edit(job, config)?.update(job, &route).await?;
-        if starts_auto_provisioning(job, config) {
-            write_except(job, config, &[]).await?;
+        update_pool(job, config).await?;
+        if migration::due(job, config).any(|step| step == Step::AutoProvisioning) {
+            Step::AutoProvisioning.take(job, config).await?;
         }
         maintenance::write(job, config).await
     }
@@ -168,33 +177,16 @@ impl Quirks for Cluster {
     }
 }
 
-/// Makes the changes that go before the pool's, as no pool may be newer than its control plane.
-/// AKS wants overlay before Cilium, and the pool's autoscaler off before auto-provisioning.
 async fn prepare_for_pool(job: &Job<'_>, config: &Value) -> Result<()> {
-    let later = Vec::from_iter(starts_auto_provisioning(job, config).then_some(AUTO_PROVISIONING));
-    if starts(job, config, &network_path("network_plugin_mode"), "overlay")
-        && starts(job, config, &network_path("network_data_plane"), "cilium")
-    {
-        let cilium = ["network_data_plane", "network_policy", "advanced_networking"];
-        write_except(job, config, &[later.as_slice(), &cilium].concat()).await?;
+    for step in migration::due(job, config).filter(|step| *step < Step::AutoscalerOff) {
+        step.take(job, config).await?;
     }
-    write_except(job, config, &later).await
+    Ok(())
 }
 
-async fn write_except(job: &Job<'_>, config: &Value, names: &[&str]) -> Result<()> {
-    let fields = job.fields.without(names);
-    job.modify(&job.route, |live| document::edit(live, |edited| fields.overlay(config, edited)))
-        .await
-}
-
-fn starts_auto_provisioning(job: &Job<'_>, config: &Value) -> bool {
-    starts(job, config, &Path::attribute(AUTO_PROVISIONING).index(0).key("mode"), "Auto")
-}
-
-/// Whether this update is the one that sets the argument at `path` to `word`.
-fn starts(job: &Job<'_>, config: &Value, path: &Path, word: &str) -> bool {
-    is_word(config.at(path), word)
-        && job.prior.is_some_and(|prior| !is_word(prior.value.at(path), word))
+async fn update_pool(job: &Job<'_>, config: &Value) -> Result<()> {
+    let name = config.at(&pool_path()).get("name").as_str().unwrap_or_default();
+    pool_edit(job, config)?.update(job, &job.route.child(&format!("agentPools/{name}"))?).await
 }
 
 fn pool_edit<'a>(job: &'a Job<'_>, config: &'a Value) -> Result<PoolEdit<'a>, Diagnostic> {
@@ -215,6 +207,10 @@ fn pool_name(cluster: &Value) -> Option<&str> {
 
 fn pool_path() -> Path {
     Path::attribute(POOL).index(0)
+}
+
+fn mode_path() -> Path {
+    Path::attribute(AUTO_PROVISIONING).index(0).key("mode")
 }
 
 fn network_path(name: &str) -> Path {

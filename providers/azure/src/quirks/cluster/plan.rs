@@ -1,9 +1,11 @@
 //! What a change does to a cluster, where that depends on more than which argument changed.
 
 use hullform_model::provider::{Note, NoteKind, Object, Planned, Replacement};
-use hullform_model::{Diagnostic, Diagnostics, Path, Value};
+use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Path, Value};
 
-use super::{AUTO_PROVISIONING, ENTRA, ISSUER, network_path, pool_path, rules};
+use super::{
+    AUTO_PROVISIONING, ENTRA, ISSUER, migration, mode_path, network_path, pool_path, rules,
+};
 use crate::notes::Notes;
 use crate::quirks::pool::{self, rotation};
 use crate::quirks::{forget, is_word};
@@ -16,6 +18,7 @@ const MIGRATIONS: [(&str, &str); 3] = [
 ];
 
 pub(super) fn update(
+    address: &InstanceAddress,
     object: &Object,
     config: &Value,
     planned: &mut Planned,
@@ -47,7 +50,7 @@ pub(super) fn update(
         planned.replace.push(Replacement { path: Some(Path::attribute(ENTRA)), reason });
     }
     let defaults = Path::attribute(AUTO_PROVISIONING).index(0).key("default_node_pools");
-    let was_on = is_word(prior.get(AUTO_PROVISIONING).item(0).get("mode"), "Auto");
+    let was_on = is_word(prior.at(&mode_path()), "Auto");
     if was_on && changes(planned, &defaults) && is_word(planned.value.at(&defaults), "None") {
         let text = "AKS may delete its own NodePools, and drain their nodes.";
         planned.notes.push(Note::new(NoteKind::Warning, text));
@@ -63,7 +66,9 @@ pub(super) fn update(
             ([prior.at(&pool), config.at(&pool)], planned.value.at(&pool).clone());
         let rotated = rotation::plan(object, values, wanted, must_rebuild, planned);
         planned.value = planned.value.clone().update_at(&pool.0, |_| rotated);
-        return Diagnostics::from_iter(rules::auto_provisioning(&planned.value)).into_result(());
+        migration::plan(address, [prior, config], planned);
+        return Diagnostics::from_iter(rules::update(object, config, &planned.value))
+            .into_result(());
     }
     planned.replace.retain(|cause| !is_of_pool(cause));
     Ok(())

@@ -2,6 +2,7 @@
 
 pub(super) mod image;
 pub(super) mod rotation;
+pub(super) mod scaling;
 mod spot;
 
 use async_trait::async_trait;
@@ -11,7 +12,7 @@ use hullform_model::provider::{
 use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
 use hullform_schemas::Fields;
 
-use super::{Quirks, forget, invalid};
+use super::{Quirks, forget, invalid, midway};
 use crate::arm::{Arm, Backoff, Progress, Result, Route};
 use crate::catalog::ResourceType;
 use crate::document::at;
@@ -59,6 +60,7 @@ impl Quirks for Pool {
         if changes("orchestrator_version") || changes(image::OS_SKU) || !planned.phases.is_empty() {
             forget(&mut pool, &Path::attribute("node_image_version"));
         }
+        scaling::plan(prior, config, planned);
         planned.value = pool;
         Ok(())
     }
@@ -92,11 +94,16 @@ impl Quirks for Pool {
     }
 
     async fn apply(&self, job: &Job<'_>, request: ApplyRequest<'_>) -> Result<Applied> {
-        let (Some(_), Operation::Update { prior, config, planned }) =
-            (request.phase, request.operation)
+        let (Some(phase), Operation::Update { prior, config, planned }) =
+            (request.phase.filter(|phase| *phase != scaling::RESIZE), request.operation)
         else {
             return job.run(request).await;
         };
+        if phase == scaling::STOP {
+            let uncounted = config.clone().with(COUNT, Value::NULL);
+            job.limit(config, "update", self.update(job, &uncounted)).await?;
+            return midway(job, prior).await;
+        }
         let marked = spot::with_marks(config, &prior.value);
         let turn = Turn {
             job,

@@ -3,9 +3,7 @@
 //! Each step is a phase of the plan, and the object's notes say which comes next, so that a run
 //! that stops anywhere is finished by the following one.
 
-use hullform_model::provider::{
-    Applied, ApplyRequest, Links, Note, NoteKind, Object, Phase, Planned,
-};
+use hullform_model::provider::{Applied, ApplyRequest, Note, NoteKind, Object, Planned};
 use hullform_model::{Diagnostic, Json, Path, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -15,7 +13,7 @@ use crate::arm::{ArmError, Progress, Result, Route};
 use crate::document::{at, says, writable};
 use crate::job::Job;
 use crate::notes::Notes;
-use crate::quirks::{forget, is_word};
+use crate::quirks::{forget, is_word, phase};
 
 pub(super) const SPARE_NAME: &str = "temporary_name_for_rotation";
 /// What Azure picks to suit the machines' size, and where the pool's document has it.
@@ -131,12 +129,7 @@ pub(in crate::quirks) fn plan(
         );
         planned.notes.push(Note::new(NoteKind::Warning, text));
     }
-    let phase = |step: &Step| Phase {
-        name: step.name().to_owned(),
-        links: Links::default(),
-        yields: Vec::new(),
-    };
-    planned.phases = steps.iter().map(phase).collect();
+    planned.phases = steps.iter().map(|step| phase(step.name())).collect();
     if !same_size(prior, &pool) {
         // Whether there is a driver follows from the size, unless it was declined.
         let driver = (!is_word(pool.get("gpu_driver"), "None")).then_some("gpu_driver");
