@@ -69,7 +69,9 @@ fn all_links(drafts: &[Draft]) -> impl Iterator<Item = ((usize, Option<usize>), 
 pub(super) fn record(drafts: &mut [Draft], edges: Vec<Edge>, partial: bool) {
     let mut found: Vec<BTreeMap<InstanceAddress, InferredEdge>> =
         vec![BTreeMap::new(); drafts.len()];
-    for Edge { first, then, reason, holds } in edges {
+    // What one phase needs is no lasting dependency: a pool does not go with the NodePool that it
+    // once waited for.
+    for Edge { first, then, reason, holds } in edges.into_iter().filter(|it| it.then.1.is_none()) {
         let after = drafts[first.0].change.address.instance.clone();
         let edge = found[then.0].entry(after.clone());
         let edge = edge.or_insert(InferredEdge { after, reason: reason.clone(), holds });
