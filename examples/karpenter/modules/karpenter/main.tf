@@ -55,7 +55,7 @@ locals {
 
   # The kubelet joins the token's halves as it starts the pod, so the token is in neither the
   # Deployment nor the release. A $(NAME) must come after the variable that it names.
-  token_secret = nonsensitive(data.kubernetes_resources.bootstrap_tokens.objects[0].metadata.name)
+  token_secret = data.kubernetes_resources.bootstrap_tokens.objects[0].metadata.name
   token_env = [
     { name = "BOOTSTRAP_TOKEN_ID", valueFrom = { secretKeyRef = { name = local.token_secret, key = "token-id" } } },
     { name = "BOOTSTRAP_TOKEN_SECRET", valueFrom = { secretKeyRef = { name = local.token_secret, key = "token-secret" } } },
