@@ -113,6 +113,13 @@ pub struct Removal {
     pub holder: ObjectRef,
 }
 
+/// The change deletes something from `cluster`.
+pub struct Evicted {
+    pub cluster: Arc<Cluster>,
+    /// The namespace that a release made for itself.
+    pub namespace: Option<String>,
+}
+
 /// A ServiceAccount that will exist, whether or not the change writes it. They come from
 /// [`Footprint::planned_accounts`](crate::Footprint::planned_accounts).
 pub struct PlannedAccount {

@@ -1,6 +1,6 @@
 //! Uninstalling a release.
 
-use hullform_kubernetes::facts::{Removal, Venue, guard};
+use hullform_kubernetes::facts::{Evicted, Removal, Venue, guard};
 use hullform_kubernetes::text::{listed, scrub};
 use hullform_kubernetes::{ObjectRef, Poll};
 use hullform_model::provider::{
@@ -22,6 +22,8 @@ impl Releases {
         planned.facts.add(Departing(release.qualified_name().unwrap_or_default()));
         let Some(cluster) = self.connector.holder(prior).await? else { return Ok(planned) };
         self.program(release).await?;
+        let namespace = release.is_on("create_namespace").then(|| release.namespace().to_owned());
+        planned.facts.add(Evicted { cluster: cluster.clone(), namespace });
         let venue = Venue { subject: self.connector.subject()?, cluster: Some(cluster.clone()) };
         let leaving = memo.objects().iter().filter(|entry| !is_kept(&entry.manifest));
         for entry in leaving {

@@ -6,7 +6,9 @@ use hullform_model::provider::{Note, NoteKind, Object, Planned};
 use hullform_model::{Diagnostic, Value};
 
 use super::Lifecycle;
-use crate::facts::{CrdContent, PlannedCrd, PlannedObject, Removal, Resident, Source, Venue};
+use crate::facts::{
+    CrdContent, Evicted, PlannedCrd, PlannedObject, Removal, Resident, Source, Venue,
+};
 use crate::object::{group_of, is_custom_group};
 use crate::resource::Deletion;
 use crate::{ObjectRef, field_path};
@@ -90,10 +92,11 @@ impl Lifecycle<'_> {
             return Ok(planned);
         }
         self.add_resident(&mut planned, Some(prior), None).await?;
-        if (holder.is_crd() || holder.is_namespace())
-            && let Some(cluster) = self.connector.holder(prior).await?
-        {
-            planned.facts.add(Removal { cluster, holder });
+        if let Some(cluster) = self.connector.holder(prior).await? {
+            planned.facts.add(Evicted { cluster: cluster.clone(), namespace: None });
+            if holder.is_crd() || holder.is_namespace() {
+                planned.facts.add(Removal { cluster, holder });
+            }
         }
         Ok(planned)
     }

@@ -1,5 +1,6 @@
 //! Checks over a whole plan, from the [`facts`](crate::facts) of its changes.
 
+mod casualties;
 mod custom;
 mod federation;
 pub(crate) mod loss;
@@ -17,6 +18,7 @@ impl Review for Clusters {
     async fn review(&self, docket: &mut Docket) {
         custom::check(&mut docket.proposals).await;
         loss::check(&mut docket.proposals).await;
+        casualties::list(&mut docket.proposals).await;
         names::check(&mut docket.proposals);
         federation::check(docket);
     }
