@@ -212,3 +212,25 @@ fn objects_stay_through_an_edit_of_their_cluster_and_follow_its_replacement() {
         run.kubectl(&["get", "configmap", alias, "-o=jsonpath={.data.a}"]).says(&["two"]);
     }
 }
+
+#[test]
+fn a_stack_can_change_how_it_names_its_cluster() {
+    let owner = Rehearsal::start(Folder::with(&clusters(&["main"])));
+    owner.apply(&[]);
+    let provider = r#"
+        variable "path" { default = null }
+        data "azurerm_kubernetes_cluster" "main" {
+          count               = var.path == null ? 1 : 0
+          name                = "main"
+          resource_group_name = "rg"
+        }
+        provider "kubernetes" {
+          cluster_id  = one(data.azurerm_kubernetes_cluster.main[*].id)
+          config_path = var.path
+        }
+    "#;
+    owner.write("app/main.tf", format!("{provider}{}", config_map("a", "kubernetes")));
+    owner.apply(&["-chdir=app"]);
+    owner.use_cluster("azurerm_kubernetes_cluster.main");
+    owner.assert_converged(&["-chdir=app", "-var=path=../kubeconfig"]);
+}

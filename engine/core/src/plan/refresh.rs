@@ -208,7 +208,15 @@ impl Planner<'_> {
             }
         });
         self.existing_sessions.borrow_mut().insert(provider.clone(), use_prior);
-        (if use_prior { &self.prior_sessions } else { &self.sessions }).get(provider, user).await
+        if !use_prior {
+            return self.sessions.get(provider, user).await;
+        }
+        // Old values beside new variables can make a configuration that never was.
+        let is_ready = || self.sessions.configuration(provider).is_ok_and(|it| is_settled(&it));
+        match self.prior_sessions.get(provider, user).await {
+            Err(_) if is_ready() => self.sessions.get(provider, user).await,
+            session => session,
+        }
     }
 
     /// The entries that bring the state up to date before any step runs, and the drift found.
