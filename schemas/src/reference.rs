@@ -1,4 +1,4 @@
-//! The pages of `docs/resources`, made from the Azure schema files.
+//! The pages of `docs/resources`, made from the schema files.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,13 @@ use hullform_model::schema::Presence;
 use hullform_model::{Diagnostic, Json, Type};
 
 use crate::azure::{self, AzureType};
+use crate::kinds::{self, Kind};
 use crate::{Change, Field, Fields, Shape};
 
-const NOTICE: &str = "<!-- Made from schemas/azure by scripts/generate-docs. Do not edit. -->";
+const NOTICE: &str = "<!-- Made from schemas/ by scripts/generate-docs. Do not edit. -->";
 const INTRODUCTION: &str = "\
 Every type also has an `id`, and takes a `timeouts` block. [The Azure provider](../azure.md) covers
-sign-in and behaviour.
+sign-in and behaviour, and [Platforms](../platforms.md) covers the Kubernetes kinds.
 
 | Note | Meaning |
 |---|---|
@@ -26,9 +27,9 @@ pub fn pages() -> Result<BTreeMap<String, String>, Diagnostic> {
     let resources = azure::load()?;
     let sources = azure::data_sources(&resources)?;
     let mut pages = BTreeMap::new();
-    let mut index = format!("{NOTICE}\n\n# Azure types\n\n{INTRODUCTION}");
+    let mut index = format!("{NOTICE}\n\n# Resource types\n\n{INTRODUCTION}");
     for (heading, prefix, types) in
-        [("Resources", "", &resources), ("Data sources", "data.", &sources)]
+        [("Azure resources", "", &resources), ("Azure data sources", "data.", &sources)]
     {
         index += &format!("\n## {heading}\n\n| Type | Description |\n|---|---|\n");
         for (name, ty) in types {
@@ -36,6 +37,13 @@ pub fn pages() -> Result<BTreeMap<String, String>, Diagnostic> {
             index += &format!("| [`{name}`]({file}) | {} |\n", summary(ty));
             pages.insert(file, page(name, ty, prefix.is_empty()));
         }
+    }
+    index += "\n## Kubernetes kinds\n\n| Type | Kind |\n|---|---|\n";
+    for (name, Kind { description, api_version, kind, namespaced, fields, .. }) in kinds::load()? {
+        index += &format!("| [`{name}`]({name}.md) | `{api_version}` {kind} |\n");
+        let id = if namespaced { "namespace/name" } else { "name" };
+        let head = format!("{NOTICE}\n\n# `{name}`\n\n{description}\n\n- Import ID: `{id}`\n");
+        pages.insert(format!("{name}.md"), head + &section("", &fields, true, &mut Vec::new()));
     }
     pages.insert("README.md".to_owned(), index);
     Ok(pages)
