@@ -31,6 +31,8 @@ mod releases;
 mod rules;
 mod saved_plans;
 mod support;
+#[cfg(feature = "reference-data")]
+mod typed;
 mod unreliable_azure;
 mod waits;
 

@@ -95,6 +95,8 @@ const OF_ONE_OBJECT: &[Case] = &[
     case("hypershift-cluster", WORKERS, ["", "replicas = 1", "exclude each other"]),
 ];
 
+const GUEST: &str = r#"data "kubernetes_secret" "guest" {; metadata { name = hypershift_hosted_cluster.main.kubeconfig_secret }; }
+  provider "kubernetes" {; alias = "guest"; kubeconfig = data.kubernetes_secret.guest.data["kubeconfig"]; }; "#;
 const NAP: &str = r#"node_provisioning_profile { mode = "Auto" }"#;
 
 fn lines(text: &str) -> String {
@@ -168,7 +170,7 @@ fn a_size_or_a_model_that_is_newer_than_the_tables_is_a_warning_in_the_saved_pla
     folder.ok(&["show", "plan.out"]).says(&[
         "is newer than Hullform's tables",
         "[kaito-model]",
-        "1 to 1 plus unknown x",
+        "1 to unknown x",
     ]);
 }
 
@@ -378,6 +380,22 @@ fn each_rule_of_a_whole_plan_holds_offline_and_can_be_waived() {
         );
         folder.ok(&["plan", "-offline"]).never_says(&named);
     }
+}
+
+#[test]
+fn a_guest_is_known_as_one_before_it_exists() {
+    let folder = Folder::example("hypershift");
+    let plan = ["plan", "-offline", "-var-file=sandbox.tfvars"];
+    folder
+        .ok(&plan)
+        .says(&["0 to 4 x Standard_D4s_v5", "prices in eastus"])
+        .never_says("unknown region");
+    folder.write(
+        "guest.tf",
+        lines(&format!("{GUEST}{}", resource(CLASS, "provider = kubernetes.guest"))),
+    );
+    folder.write("outputs.tf", "");
+    folder.fails(&plan).says(&["error[openshift-generated-class]"]);
 }
 
 #[test]

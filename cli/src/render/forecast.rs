@@ -86,7 +86,11 @@ fn range(Range { least, most }: Range, unit: fn(u64) -> String) -> String {
         (known, Rest::Unknown) => format!("{} plus unknown", unit(known)),
         (_, Rest::Unbounded) => "unbounded".to_owned(),
     };
-    if least == most { amount(least) } else { format!("{} to {}", amount(least), amount(most)) }
+    match most.rest {
+        _ if least == most => amount(least),
+        Rest::Unknown if most.known == least.known => format!("{} to unknown", amount(least)),
+        _ => format!("{} to {}", amount(least), amount(most)),
+    }
 }
 
 /// Rounded up, so that only nothing shows as $0.

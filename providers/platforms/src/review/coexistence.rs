@@ -128,9 +128,9 @@ fn autoscalers(stack: &Stack<'_>) -> Findings {
         .collect()
 }
 
-/// An OpenShiftAzureNodeClass in the plan shows that the cluster is a hosted one.
 fn generated_classes(stack: &Stack<'_>) -> Findings {
-    let Some(own) = stack.of_kind(hypershift::NODE_CLASS).next() else { return Findings::new() };
+    let is_hosted =
+        !stack.hosts.is_empty() || stack.of_kind(hypershift::NODE_CLASS).next().is_some();
     let fix =
         "declare an OpenShiftAzureNodeClass, and name it in the NodePool as the kind AKSNodeClass";
     let written = OPENSHIFT_GENERATED_CLASS.error(
@@ -140,6 +140,7 @@ fn generated_classes(stack: &Stack<'_>) -> Findings {
     );
     stack
         .of_kind(karpenter::NODE_CLASS)
-        .map(|class| class.against(own.by.proposal, written.clone()))
+        .filter(|_| is_hosted)
+        .map(|class| class.blamed(written.clone()))
         .collect()
 }

@@ -3,6 +3,7 @@
 use hullform_kubernetes::facts::Resident;
 use hullform_kubernetes::field_path;
 use hullform_model::Value;
+use hullform_model::forecast::Amount;
 use hullform_model::provider::machines::{Demand, Fleet};
 
 use super::workspaces::context;
@@ -14,13 +15,13 @@ use crate::{hypershift, kaito, karpenter};
 
 const LOCATION: &str = "spec.platform.azure.location";
 
-pub(super) fn of(stack: &Stack<'_>, all: &[Stack<'_>]) -> Findings {
+pub(super) fn of(stack: &Stack<'_>) -> Findings {
     let demands =
-        stack.residents.iter().filter_map(|it| Some((it.position, demand(it.fact, stack, all)?)));
+        stack.residents.iter().filter_map(|it| Some((it.position, demand(it.fact, stack)?)));
     demands.map(|(position, demand)| (position, Finding::Demand(demand))).collect()
 }
 
-fn demand(resident: &Resident, stack: &Stack<'_>, all: &[Stack<'_>]) -> Option<Demand> {
+fn demand(resident: &Resident, stack: &Stack<'_>) -> Option<Demand> {
     let Resident { venue, before, after, source } = resident;
     let manifest = after.as_ref().or(before.as_ref())?;
     let (field, fleet): (_, &dyn Fn(&Value, bool) -> Fleet) = if manifest.is(kaito::WORKSPACE)
@@ -48,7 +49,7 @@ fn demand(resident: &Resident, stack: &Stack<'_>, all: &[Stack<'_>]) -> Option<D
     let edits = before.as_ref().zip(after.as_ref()).filter(|_| manifest.is(hypershift::NODE_POOL));
     Some(Demand {
         cluster: venue.subject.clone(),
-        region: hosted_region(manifest, stack, all),
+        region: hosted_region(manifest, stack),
         argument: source.argument(&field_path(field)),
         before: old,
         after: new,
@@ -65,28 +66,17 @@ fn workspace_fleet(stack: &Stack<'_>, workspace: &Value, is_before: bool) -> Fle
     let least = nodes(context(stack, workspace, is_before).or(Some(DEFAULT_CONTEXT))).unwrap_or(1);
     let most = match nodes(context(stack, workspace, is_before)) {
         Some(nodes) => nodes.into(),
-        None => hullform_model::forecast::Amount::UNKNOWN + least.into(),
+        None => Amount::UNKNOWN + least.into(),
     };
     Fleet::of(workspace.text(sizing::SIZE), least.into(), most)
 }
 
-/// The region of the HostedCluster that `manifest` belongs to. Nothing ties a guest's kubeconfig to
-/// its HostedCluster, so an object in a guest gets one only if they all agree.
-fn hosted_region(manifest: &Value, stack: &Stack<'_>, all: &[Stack<'_>]) -> Option<String> {
-    fn hosted<'a>(stack: &Stack<'a>) -> impl Iterator<Item = &'a Value> {
-        let sides =
-            stack.residents.iter().flat_map(|it| it.fact.after.iter().chain(&it.fact.before));
-        sides.filter(|it| it.is(hypershift::HOSTED_CLUSTER))
-    }
-    if manifest.is(hypershift::NODE_POOL) {
-        let place = (manifest.namespace(), manifest.text("spec.clusterName"));
-        return hosted(stack)
-            .find(|it| (it.namespace(), it.name()) == place)?
-            .text(LOCATION)
-            .map(str::to_owned);
-    }
-    let is_guest = stack.cluster.is_none() && hosted(stack).next().is_none();
-    let mut regions = all.iter().flat_map(hosted).map(|it| it.text(LOCATION)).filter(|_| is_guest);
+/// The region of the HostedCluster that `manifest` belongs to, or that it is in.
+fn hosted_region(manifest: &Value, stack: &Stack<'_>) -> Option<String> {
+    let place = (manifest.namespace(), manifest.text("spec.clusterName"));
+    let named =
+        stack.hosted_clusters().map(|(_, it)| it).filter(|it| (it.namespace(), it.name()) == place);
+    let mut regions = named.chain(stack.hosts.iter().copied()).map(|it| it.text(LOCATION));
     let first = regions.next()??;
     regions.all(|other| other == Some(first)).then(|| first.to_owned())
 }
