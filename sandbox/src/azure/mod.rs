@@ -57,8 +57,8 @@ pub(crate) struct Cloud {
     /// Has no trailing slash.
     url: String,
     owner_secret: String,
-    clusters_dir: PathBuf,
-    programs: Programs,
+    pub(crate) clusters_dir: PathBuf,
+    pub(crate) programs: Programs,
     state: Mutex<State>,
     changes: watch::Sender<()>,
 }

@@ -91,6 +91,11 @@ impl Api {
         send(self.request(Method::POST, &path).json(object)).await.map(drop)
     }
 
+    /// Fails if the object has changed since it was read.
+    pub(crate) async fn replace(&self, kind: Kind, object: &Value) -> Result<(), ApiError> {
+        send(self.request(Method::PUT, &kind.path_of(object)).json(object)).await.map(drop)
+    }
+
     /// A merge patch that fails if the object has changed since it was read.
     pub(crate) async fn patch(
         &self,

@@ -20,31 +20,37 @@ pub(super) const TOKENS: &str = "tokens.csv";
 pub(super) const KUBECONFIG: &str = "kubeconfig";
 pub(super) const REVIEWER: &str = "reviewer.kubeconfig";
 
+/// Who the simulators are, so that an admission policy can tell them from users.
+pub(crate) const SIMULATORS_USER: &str = "hullform-sandbox";
+
 /// The administrator's. Like an AKS local account, it has both a certificate and a token.
 pub(crate) struct Credentials {
     pub(super) ca_pem: String,
     pub(super) token: String,
     client: Leaf,
+    pub(super) simulators_token: String,
 }
 
 impl Credentials {
     pub(crate) fn issue(authority: &Authority) -> Result<Self, Error> {
-        let token = Uuid::new_v4().simple().to_string();
+        let [token, simulators_token] = [(); 2].map(|()| Uuid::new_v4().simple().to_string());
         let client = authority.client("masterclient", "system:masters")?;
-        Ok(Self { ca_pem: authority.pem(), token, client })
+        Ok(Self { ca_pem: authority.pem(), token, client, simulators_token })
     }
 
     /// Writes the servers' own files into `dir`.
     pub(super) fn write_files(&self, authority: &Authority, dir: &Path) -> Result<(), Error> {
         let (server, accounts) = (authority.server(&LOOPBACK)?, KeyPair::generate()?);
         let reviewer = format!("https://{}", egress::REVIEWER);
+        let tokens = [(&self.token, "masterclient"), (&self.simulators_token, SIMULATORS_USER)]
+            .map(|(token, user)| format!("{token},{user},{user},system:masters\n"));
         let files = [
             (CA, authority.pem()),
             (SERVER_CERTIFICATE, server.certificate.pem()),
             (SERVER_KEY, server.key.serialize_pem()),
             (ACCOUNTS_KEY, accounts.serialize_pem()),
             (ACCOUNTS_PUBLIC_KEY, accounts.public_key_pem()),
-            (TOKENS, format!("{},masterclient,masterclient,system:masters\n", self.token)),
+            (TOKENS, tokens.concat()),
             (REVIEWER, self.kubeconfig(&reviewer, "entra", "apiserver", &json!({}))),
         ];
         files.into_iter().try_for_each(|(name, contents)| files::write(&dir.join(name), contents))

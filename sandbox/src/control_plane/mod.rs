@@ -12,7 +12,7 @@ use std::sync::Arc;
 use axum::Router;
 
 use self::api::Api;
-pub(crate) use self::credentials::Credentials;
+pub(crate) use self::credentials::{Credentials, SIMULATORS_USER};
 use self::egress::Egress;
 use self::servers::{Launcher, Server};
 use crate::folder::CLUSTER_SERVER_FILE;

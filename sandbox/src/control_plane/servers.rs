@@ -64,7 +64,7 @@ impl Launcher<'_> {
         let mut attempt = 1;
         loop {
             let port = free_port()?;
-            let api = Api::new(port, &credentials.ca_pem, &credentials.token)?;
+            let api = Api::new(port, &credentials.ca_pem, &credentials.simulators_token)?;
             let mut server = self.spawn_api_server(port, issuer)?;
             match server.ready(|| api.answers("/readyz")).await {
                 Ok(()) => return Ok((server, api)),

@@ -2,13 +2,14 @@
 //!
 //! One loop per cluster reads a [`Snapshot`] whenever the cluster or Azure changes, and lets each
 //! simulator take one step towards what it wants. To add a controller, write its `reconcile`,
-//! call it from [`Controllers::pass`], and tell [`kubelet`] when its program would crash.
+//! call it from [`Aks`], and tell [`kubelet`] when its program would crash.
 
 mod autoscaler;
 mod bootstrap;
 mod environment;
 mod events;
 mod gpu_operator;
+mod hypershift;
 mod kaito;
 mod karpenter;
 mod kinds;
@@ -42,7 +43,7 @@ const SETTLE: Duration = Duration::from_millis(40);
 /// How soon a watch is tried again, which is also how soon a new CRD is noticed.
 const REWATCH: Duration = Duration::from_millis(400);
 
-/// The kinds whose changes bring a pass.
+/// The kinds whose changes bring a pass in any cluster.
 const WATCHED: &[Kind] =
     &[kinds::POD, kinds::NODE, kinds::DEPLOYMENT, kinds::DAEMON_SET, gpu_operator::CLUSTER_POLICY];
 
@@ -69,15 +70,36 @@ struct Snapshot {
     claims: Vec<Value>,
 }
 
-/// What controllers remember between passes.
+/// The controllers that only one sort of cluster has, and what they remember between passes.
+trait Controllers: Send + 'static {
+    /// The kinds whose changes wake them.
+    fn watched() -> Vec<Kind>;
+
+    fn reconcile(
+        &mut self,
+        cluster: &Cluster,
+        snapshot: &Snapshot,
+    ) -> impl Future<Output = ()> + Send;
+}
+
 #[derive(Default)]
-struct Controllers {
+struct Aks {
     provisioning: provisioning::Provisioning,
+    hypershift: hypershift::HyperShift,
 }
 
 impl Simulators {
-    /// Returns after a first pass, so the cluster has its nodes.
+    /// Those of an AKS cluster. Returns after a first pass, so the cluster has its nodes.
     pub(crate) async fn start(cloud: Arc<Cloud>, id: &str, control_plane: &ControlPlane) -> Self {
+        Self::run(cloud, id, control_plane, Aks::default()).await
+    }
+
+    async fn run<C: Controllers>(
+        cloud: Arc<Cloud>,
+        id: &str,
+        control_plane: &ControlPlane,
+        mut controllers: C,
+    ) -> Self {
         let mut azure = cloud.changes();
         let cluster = Cluster {
             id: id.to_owned(),
@@ -90,11 +112,10 @@ impl Simulators {
         if let Err(problem) = kubelet::serve_logs(control_plane) {
             eprintln!("simulator: {}", error::chain(&problem));
         }
-        let mut controllers = Controllers::default();
-        report(controllers.pass(&cluster).await);
+        report(pass(&cluster, &mut controllers).await);
 
         let mut tasks = JoinSet::new();
-        for &kind in WATCHED.iter().chain(provisioning::WATCHED) {
+        for kind in WATCHED.iter().copied().chain(C::watched()) {
             tasks.spawn(wake_on_change(cluster.api.clone(), kind, Arc::clone(&cluster.wake)));
         }
         tasks.spawn(async move {
@@ -105,22 +126,31 @@ impl Simulators {
                     () = tokio::time::sleep(RESYNC) => {}
                 }
                 tokio::time::sleep(SETTLE).await;
-                report(controllers.pass(&cluster).await);
+                report(pass(&cluster, &mut controllers).await);
             }
         });
         Self { _tasks: tasks }
     }
 }
 
-impl Controllers {
-    async fn pass(&mut self, cluster: &Cluster) -> Result<(), ApiError> {
-        let snapshot = Snapshot::read(&cluster.api).await?;
-        nodes::reconcile(cluster, &snapshot).await;
-        kubelet::reconcile(cluster, &snapshot).await;
-        gpu_operator::reconcile(cluster, &snapshot).await;
-        self.provisioning.reconcile(cluster, &snapshot).await;
-        Ok(())
+impl Controllers for Aks {
+    fn watched() -> Vec<Kind> {
+        [provisioning::WATCHED, &[hypershift::HOSTED_CLUSTER, hypershift::NODE_POOL]].concat()
     }
+
+    async fn reconcile(&mut self, cluster: &Cluster, snapshot: &Snapshot) {
+        nodes::reconcile(cluster, snapshot).await;
+        self.provisioning.reconcile(cluster, snapshot).await;
+        self.hypershift.reconcile(cluster, snapshot).await;
+    }
+}
+
+async fn pass(cluster: &Cluster, controllers: &mut impl Controllers) -> Result<(), ApiError> {
+    let snapshot = Snapshot::read(&cluster.api).await?;
+    kubelet::reconcile(cluster, &snapshot).await;
+    gpu_operator::reconcile(cluster, &snapshot).await;
+    controllers.reconcile(cluster, &snapshot).await;
+    Ok(())
 }
 
 impl Cluster {

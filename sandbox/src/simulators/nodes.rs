@@ -110,20 +110,29 @@ pub(super) fn node(cluster: &Value, pool: &Value, size: Size, index: u64) -> Val
             "annotations": annotations,
         },
         "spec": {"providerID": provider_id, "taints": taints},
-        "status": {
-            "capacity": capacity,
-            "allocatable": capacity,
-            "conditions": [{
-                "type": "Ready", "status": "True", "reason": "KubeletReady",
-                "message": "simulated by the sandbox",
-                "lastHeartbeatTime": now(), "lastTransitionTime": now(),
-            }],
-            "nodeInfo": {
-                "kubeletVersion": format!("v{}", settings["currentOrchestratorVersion"].text()),
-                "operatingSystem": "linux",
-                "architecture": "amd64",
-                "osImage": settings["osSKU"],
-            },
+        "status": ready_status(
+            &capacity,
+            settings["currentOrchestratorVersion"].text(),
+            settings["osSKU"].text(),
+        ),
+    })
+}
+
+/// The status that a Node registers with.
+pub(super) fn ready_status(capacity: &Value, version: &str, system: &str) -> Value {
+    json!({
+        "capacity": capacity,
+        "allocatable": capacity,
+        "conditions": [{
+            "type": "Ready", "status": "True", "reason": "KubeletReady",
+            "message": "simulated by the sandbox",
+            "lastHeartbeatTime": now(), "lastTransitionTime": now(),
+        }],
+        "nodeInfo": {
+            "kubeletVersion": format!("v{version}"),
+            "operatingSystem": "linux",
+            "architecture": "amd64",
+            "osImage": system,
         },
     })
 }
