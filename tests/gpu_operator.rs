@@ -127,7 +127,9 @@ fn a_node_needs_exactly_one_driver(run: &Rehearsal) {
     waive(run, "gpu-driver-sources");
     let (by_source, by_operator) = ("var.driver_source == \"operator\"", "/* forced */ true");
     run.edit("operator.tf", by_source, by_operator);
-    run.apply(&[]);
+    run.edit("operator.tf", "20 * 60", "8");
+    run.fails(&["apply", "-auto-approve"]).says(&["nvidia-driver-daemonset"]);
+    run.edit("operator.tf", "= 8", "= 20 * 60");
     let driver = "-n=gpu-operator pods -l=app=nvidia-driver-daemonset";
     await_field(run, driver, ".status.initContainerStatuses[0].state.terminated.exitCode", "1");
     assert!(kubectl(run, &format!("get {driver}")).contains("Init:Error"));
