@@ -28,15 +28,23 @@ pub enum Charts {
 /// The stand-in for the chart called `name`, as a `.tgz` that claims to be `version`.
 /// The same arguments always give the same bytes.
 ///
-/// Every folder with a `Chart.yaml` is one. The version there is the one that it is modelled on.
+/// Every folder with a `Chart.yaml` is one. The version there is the one that it is modelled on,
+/// and is what a range of versions gets.
 pub fn stand_in_chart(name: &str, version: Option<&str>) -> Option<Vec<u8>> {
     let folder = SOURCES.dirs().find(|folder| folder.path().as_os_str() == name)?;
     let metadata = folder.get_file(folder.path().join(METADATA))?.contents_utf8()?;
     let modelled_on = metadata.lines().find_map(|line| line.strip_prefix("version:"))?;
-    let version = json!(version.unwrap_or(modelled_on.trim().trim_matches('"')));
+    let version =
+        json!(version.filter(|it| is_exact(it)).unwrap_or(modelled_on.trim().trim_matches('"')));
     let is_version = |line: &str| line.starts_with("version:") || line.starts_with("appVersion:");
     let rest: Vec<_> = metadata.lines().filter(|line| !is_version(line)).collect();
     package(name, &format!("{}\nversion: {version}\nappVersion: {version}\n", rest.join("\n"))).ok()
+}
+
+fn is_exact(version: &str) -> bool {
+    let release = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+    let numbers: Vec<_> = release.split('.').collect();
+    numbers.len() == 3 && numbers.iter().all(|number| number.parse::<u32>().is_ok())
 }
 
 fn package(name: &str, metadata: &str) -> io::Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! Running the binary in a folder of its own, with none of the developer's environment.
 
 mod charts;
+mod machines;
 mod rehearsal;
 pub(crate) mod servers;
 mod tenant;

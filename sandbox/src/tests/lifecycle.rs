@@ -87,5 +87,6 @@ fn stand_ins_carry_the_version_asked_for() {
     };
     assert!(chart(None).contains("\nversion: \"0.12.0\"\n"));
     assert!(chart(Some("0.13.1")).contains("\nversion: \"0.13.1\"\n"));
+    assert_eq!(chart(Some("^0.12.0")), chart(None));
     assert_eq!(stand_in_chart("common", None), None);
 }

@@ -2,7 +2,7 @@
 
 data "azurerm_client_config" "current" {}
 
-# Only the Secret's name is used.
+# This finds a Secret's name but not its data, so the token reaches neither the state nor a plan.
 data "kubernetes_resources" "bootstrap_tokens" {
   api_version    = "v1"
   kind           = "Secret"
