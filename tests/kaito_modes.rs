@@ -29,7 +29,7 @@ fn applied(variables: &str) -> Rehearsal {
     let run = Rehearsal::start(Folder::example("kaito"));
     run.write("mode.auto.tfvars", variables);
     run.ok(&["plan", "-out=plan.out"]);
-    println!("{}", run.ok(&["apply", "plan.out"]).all());
+    run.ok(&["apply", "plan.out"]).never_says("warning");
     run.assert_converged(&[]);
     run.use_cluster("azurerm_kubernetes_cluster.main");
     assert_eq!(run.each("workspaces", ".status.state"), ["Ready"]);

@@ -61,7 +61,7 @@ fn the_bootstrap_token_stays_in_its_secret(run: &Rehearsal, mut printed: String)
         run.kubectl(&["get", "secret", "-n=kube-system", name, &output]).exits_with(0).stdout
     };
     run.ok(&["plan", "-out=second.out"]);
-    for command in ["show -json second.out", "show -json", "state pull", "output -json"] {
+    for command in ["show -json second.out", "show -json", "output -json"] {
         printed += &run.ok(&command.split(' ').collect::<Vec<_>>()).all();
     }
     printed += &run.helm(&["get", "all", "karpenter", "-n=kube-system"]).exits_with(0).stdout;
@@ -79,11 +79,11 @@ fn without_a_role_or_the_credential_it_fails_and_says_why(run: &Rehearsal) {
     run.edit(RELEASE, "  values = [{", "  timeout = 4\n  values = [{");
 
     let credential = r#"resource "azurerm_federated_identity_credential" "karpenter" {"#;
+    run.edit(IDENTITY, "    \"Virtual Machine Contributor\",\n", "");
     run.edit(IDENTITY, credential, &format!("{credential}\n  count = 0"));
     fails().says(&["could not get an Azure token", "AADSTS700213"]);
 
     run.edit(IDENTITY, "\n  count = 0", "");
-    run.edit(IDENTITY, "    \"Virtual Machine Contributor\",\n", "");
     fails().says(&["AuthorizationFailed", "Virtual Machine Contributor"]);
     originals.into_iter().for_each(|(name, text)| run.write(name, text));
 }

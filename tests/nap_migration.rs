@@ -31,8 +31,20 @@ fn one_apply_moves_a_running_workload_to_auto_provisioned_nodes() {
         "in phases: settings, then overlay, then cilium, then auto-provisioning",
         "in phases: autoscaler-off, then resize",
     ]);
-    let applied = run.ok(&["apply", "plan.out"]);
-    println!("{}", applied.all());
+    run.ok(&["apply", "plan.out"]).never_says("warning").reports_in_order(&[
+        "main (overlay): updated",
+        "main (cilium): updating",
+        "main (cilium): updated",
+        "(autoscaler-off): updating",
+        "(autoscaler-off): updated",
+        "main (auto-provisioning): updating",
+        "main (auto-provisioning): updated",
+        "node_class.general: creating",
+        "node_pool.general: created",
+        "(resize): updating",
+        "(resize): updated",
+        r#"inflate"]: creating"#,
+    ]);
     run.assert_converged(&[]);
 
     let cluster = run.azure(Method::GET, &format!("{CLUSTER}?api-version=2025-10-01"));

@@ -1,14 +1,11 @@
 //! The KAITO stack on a real control plane: each wrong order fails, and mending it works.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
-use tokio::process::Command;
 
 use super::support::{Azure, GROUP, assignment, cluster, cluster_body, contributor, eventually};
 use crate::json::{Json, merged};
-use crate::stand_in_chart;
 
 const SUBJECT: &str = "system:serviceaccount:gpu-provisioner:gpu-provisioner";
 const A100: &str = "Standard_NC24ads_A100_v4";
@@ -16,8 +13,7 @@ const A100: &str = "Standard_NC24ads_A100_v4";
 #[tokio::test]
 async fn wrong_order_fails_and_right_order_works() {
     let azure = Azure::start().await;
-    azure.complete(&azure.put(&cluster(), cluster_body()).await).await;
-    fs::write(azure.scratch.file("kubeconfig"), azure.kubeconfig().await).unwrap();
+    azure.use_new_cluster(cluster_body()).await;
     let stack = Stack { robot: azure.create_identity().await, azure };
 
     kaito_needs_a_known_image_family(&stack).await;
@@ -26,23 +22,26 @@ async fn wrong_order_fails_and_right_order_works() {
     the_webhook_refuses_bad_changes(&stack).await;
     a_pool_outlives_a_provisioner_removed_early(&stack).await;
 
-    stack.helm("uninstall gpu-provisioner -n gpu-provisioner --wait").await.unwrap();
-    stack.helm("uninstall workspace -n workspace --wait").await.unwrap();
+    stack.azure.helm("uninstall gpu-provisioner -n gpu-provisioner --wait").await.unwrap();
+    stack.azure.helm("uninstall workspace -n workspace --wait").await.unwrap();
     stack.azure.complete(&stack.azure.delete(GROUP).await).await;
     assert_eq!(stack.azure.get(GROUP.trim_end_matches("/rg")).await.body, json!({"value": []}));
     assert_eq!(stack.azure.server_count(), 0);
 }
 
 async fn kaito_needs_a_known_image_family(stack: &Stack) {
-    stack.install("workspace", json!({"defaultNodeImageFamily": "windows"}), "").await;
-    stack.shows("pods -n workspace", "must be ubuntu or azurelinux").await;
+    stack.azure.install("workspace", json!({"defaultNodeImageFamily": "windows"}), "").await;
+    stack.azure.shows("pods -n workspace", "must be ubuntu or azurelinux").await;
     assert!(stack.apply(json!({})).await.unwrap_err().contains("failed calling webhook"));
-    stack.install("workspace", json!({"defaultNodeImageFamily": "azurelinux"}), "--wait").await;
+    stack
+        .azure
+        .install("workspace", json!({"defaultNodeImageFamily": "azurelinux"}), "--wait")
+        .await;
 }
 
 async fn the_provisioner_needs_its_credential(stack: &Stack) {
     stack.install_provisioner("").await;
-    stack.shows("pods -n gpu-provisioner", "AADSTS700213").await;
+    stack.azure.shows("pods -n gpu-provisioner", "AADSTS700213").await;
     let cluster = stack.azure.get(&cluster()).await.body;
     let issuer = cluster["properties"]["oidcIssuerProfile"]["issuerURL"].text();
     assert_eq!(stack.azure.federate("kaito", issuer, SUBJECT).await.status, 201);
@@ -51,15 +50,15 @@ async fn the_provisioner_needs_its_credential(stack: &Stack) {
 
 async fn a_node_needs_the_role(stack: &Stack) {
     eventually("the webhook serves", async || stack.apply(json!({})).await.is_ok()).await;
-    stack.shows("nodeclaims", "AuthorizationFailed").await;
+    stack.azure.shows("nodeclaims", "AuthorizationFailed").await;
     assert!(stack.gpu_pools().await.is_empty());
 
     stack.grant().await;
-    stack.shows("workspaces", r#""state": "Ready""#).await;
+    stack.azure.shows("workspaces", r#""state": "Ready""#).await;
     let pool = &stack.gpu_pools().await[0];
     assert_eq!(pool["properties"]["vmSize"], A100);
     assert_eq!(pool["properties"]["osSKU"], "AzureLinux");
-    let node = stack.kubectl("get pod phi-0 -o jsonpath={.spec.nodeName}").await.unwrap();
+    let node = stack.azure.kubectl("get pod phi-0 -o jsonpath={.spec.nodeName}").await.unwrap();
     assert!(node.starts_with(&format!("aks-{}-", pool["name"].text())), "{node}");
 }
 
@@ -71,20 +70,20 @@ async fn the_webhook_refuses_bad_changes(stack: &Stack) {
 }
 
 async fn a_pool_outlives_a_provisioner_removed_early(stack: &Stack) {
-    stack.helm("uninstall gpu-provisioner -n gpu-provisioner --wait").await.unwrap();
-    stack.kubectl("delete workspace phi --timeout=120s").await.unwrap();
-    stack.shows("nodeclaims", "deletionTimestamp").await;
+    stack.azure.helm("uninstall gpu-provisioner -n gpu-provisioner --wait").await.unwrap();
+    stack.azure.kubectl("delete workspace phi --timeout=120s").await.unwrap();
+    stack.azure.shows("nodeclaims", "deletionTimestamp").await;
 
     // Back again but without its role, it finds the pool still there and cannot delete it.
     stack.azure.delete(&assignment(&cluster(), 1)).await;
     stack.install_provisioner("--wait").await;
-    stack.shows("nodeclaims", "could not delete the agent pool: AuthorizationFailed").await;
+    stack.azure.shows("nodeclaims", "could not delete the agent pool: AuthorizationFailed").await;
     assert_eq!(stack.gpu_pools().await.len(), 1);
 
     stack.grant().await;
-    stack.shows("nodeclaims", r#""items": []"#).await;
+    stack.azure.shows("nodeclaims", r#""items": []"#).await;
     assert!(stack.gpu_pools().await.is_empty());
-    assert_eq!(stack.kubectl("get nodes -o name").await.unwrap().lines().count(), 1);
+    assert_eq!(stack.azure.kubectl("get nodes -o name").await.unwrap().lines().count(), 1);
 }
 
 struct Stack {
@@ -114,17 +113,7 @@ impl Stack {
         let identity =
             json!({"clientId": self.robot["clientId"], "tenantId": self.robot["tenantId"]});
         let values = json!({"controller": {"env": env}, "workloadIdentity": identity});
-        self.install("gpu-provisioner", values, flags).await;
-    }
-
-    async fn install(&self, chart: &str, values: Value, flags: &str) {
-        let scratch = &self.azure.scratch;
-        fs::write(scratch.file("chart.tgz"), stand_in_chart(chart, None).unwrap()).unwrap();
-        fs::write(scratch.file("values.json"), values.to_string()).unwrap();
-        let place = format!("-n {chart} --create-namespace");
-        let command =
-            format!("upgrade --install {chart} ./chart.tgz -f values.json {place} {flags}");
-        self.helm(&command).await.unwrap();
+        self.azure.install("gpu-provisioner", values, flags).await;
     }
 
     /// Applies a good Workspace with `changes` merged in.
@@ -141,34 +130,6 @@ impl Stack {
             merged(workspace, changes).to_string(),
         )
         .unwrap();
-        self.kubectl("apply --server-side -f workspace.json").await
-    }
-
-    async fn shows(&self, objects: &str, text: &str) {
-        let command = format!("get {objects} -o json");
-        let shown = async || self.kubectl(&command).await.is_ok_and(|json| json.contains(text));
-        eventually(&format!("{objects} show {text}"), shown).await;
-    }
-
-    async fn helm(&self, arguments: &str) -> Result<String, String> {
-        self.run(self.azure.sandbox.helm(), arguments).await
-    }
-
-    async fn kubectl(&self, arguments: &str) -> Result<String, String> {
-        self.run(self.azure.sandbox.kubectl(), arguments).await
-    }
-
-    async fn run(&self, program: &Path, arguments: &str) -> Result<String, String> {
-        let home = self.azure.scratch.file("");
-        let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(&home).env_clear();
-        let output = command
-            .env("KUBECONFIG", home.join("kubeconfig"))
-            .env("HOME", home)
-            .output()
-            .await
-            .unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+        self.azure.kubectl("apply --server-side -f workspace.json").await
     }
 }

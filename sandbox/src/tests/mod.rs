@@ -9,6 +9,8 @@ mod entra;
 mod kaito;
 mod lifecycle;
 mod networks;
+mod provisioning;
 mod resource_manager;
 mod services;
 mod support;
+mod tools;

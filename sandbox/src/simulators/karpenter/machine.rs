@@ -8,6 +8,7 @@ use crate::azure::{Fault, OWNER_PRINCIPAL};
 use crate::json::{Json, merged, now};
 use crate::machines::Size;
 use crate::programs::KUBERNETES_VERSION;
+use crate::simulators::kubelet::DRIVER_ANNOTATION;
 use crate::simulators::nodes::INSTANCE_TYPE_LABEL;
 use crate::simulators::object::Object;
 
@@ -99,7 +100,7 @@ impl<'a> Machine<'a> {
             "metadata": {
                 "name": name(claim),
                 "labels": merged(claim["metadata"]["labels"].clone(), labels),
-                "annotations": driver.then(|| json!({"sandbox.hullform/gpu-driver": "true"})),
+                "annotations": driver.then(|| json!({DRIVER_ANNOTATION: "true"})),
                 "finalizers": [FINALIZER],
             },
             "spec": {
