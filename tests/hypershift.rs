@@ -13,6 +13,21 @@ const REPLACE: [&str; 2] =
     ["-replace=hypershift_hosted_cluster.main", "-allow-loss=hypershift_hosted_cluster.main"];
 const SECRETS: [&str; 3] = ["not-a-real-password", "not-a-real-signing-key", "PRIVATE KEY"];
 
+/// Only their links can order these.
+const UNREFERENCED: &str = r#"
+resource "kubernetes_namespace_v1" "team" {
+  provider = kubernetes.guest
+  metadata { name = "team" }
+}
+resource "kubernetes_config_map_v1" "team" {
+  provider = kubernetes.guest
+  metadata {
+    name      = "team"
+    namespace = "team"
+  }
+}
+"#;
+
 /// `cluster` is `management` or `guest`.
 fn kubectl(run: &Rehearsal, cluster: &str, line: &str) -> Run {
     let kubeconfig = format!("--kubeconfig={cluster}.kubeconfig");
@@ -76,6 +91,10 @@ fn a_hosted_cluster_and_what_is_in_it_come_and_go_together() {
 }
 
 fn one_plan_and_one_apply_reach_into_the_guest(run: &Rehearsal) {
+    run.write("team.tf", UNREFERENCED);
+    run.ok(&["plan"]).says(&["after kubernetes_namespace_v1.team: creates its namespace"]);
+    fs::remove_file(run.path("team.tf")).unwrap();
+
     assert_eq!(guest_changes(run, &[]), each("create"));
     keeps_secrets(run.ok(&["show", "plan.out"])).says(&["after module.operator"]);
     let applied = keeps_secrets(run.ok(&["apply", "plan.out"]));
@@ -152,7 +171,20 @@ fn a_replacement_needs_every_credential_and_role(run: &Rehearsal) {
 }
 
 fn the_guests_objects_are_lost_with_it(run: &Rehearsal) {
-    kubectl(run, "management", "delete -n=clusters hc/autonode --timeout=120s").exits_with(0);
+    let manage = |line: &str| kubectl(run, "management", line).exits_with(0);
+    let switch = "set env -n=hypershift deployment/operator ENABLE_STANDALONE_KARPENTER_OPERATOR";
+    manage(&format!("{switch}=0"));
+    manage("wait -n=clusters hc/autonode --for=condition=AutoNodeEnabled=False");
+    manage(&format!("{switch}=1"));
+
+    // Only a running operator lets it go.
+    manage("scale -n=hypershift deployment/operator --replicas=0");
+    manage("wait -n=hypershift pods --all --for=delete");
+    let before = machines(run);
+    kubectl(run, "management", "delete -n=clusters hc/autonode --timeout=3s").exits_with(1);
+    assert_eq!(machines(run), before);
+    manage("scale -n=hypershift deployment/operator --replicas=1");
+    manage("wait -n=clusters hc/autonode --for=delete --timeout=120s");
     assert_eq!(machines(run), 0);
     run.ok(&["plan", "-destroy"]).never_says("kubernetes_manifest.workload will be destroyed");
     assert_eq!(guest_changes(run, &[]), each("create"));
