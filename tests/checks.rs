@@ -88,7 +88,7 @@ fn a_smoke_test_runs_once_per_change(run: &Tenant) {
     run.edit("main.tf", "\"one\"", "\"two\"");
     assert_eq!(run.changes(&[]), ["kubernetes_smoke_test.hello: delete, create"]);
     run.edit("main.tf", "exit 0", "exit 3");
-    for _ in 0..2 {
+    let fails_with_its_log = || {
         run.fails(&APPLY)
             .says(&[
                 "the smoke test failed",
@@ -97,7 +97,17 @@ fn a_smoke_test_runs_once_per_change(run: &Tenant) {
             ])
             .never_says("\u{1b}");
         assert_eq!(pods(run), "");
-    }
+    };
+    fails_with_its_log();
+
+    // With no right to `pods/log`, the termination message stands in.
+    run.sign_in_as_reader("pods,namespaces");
+    run.kubectl("create clusterrole runner --verb=create,patch,delete --resource=pods");
+    run.kubectl(
+        "create clusterrolebinding runner --clusterrole=runner --serviceaccount=default:reader",
+    );
+    fails_with_its_log();
+    run.sign_in_as_owner();
     run.edit("main.tf", "exit 3", "exit 0");
 }
 

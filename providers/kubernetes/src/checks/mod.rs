@@ -60,14 +60,14 @@ impl Check {
             Self::Workload => workload::validate(config),
         };
         problems.keep(timeout(config));
-        let is_subdomain = |name: &str| name.split('.').all(is_dns_label);
-        let names: [(&str, &dyn Fn(&str) -> bool); 2] =
-            [("name", &is_subdomain), ("namespace", &is_dns_label)];
-        for (argument, is_valid) in names {
-            if config.get(argument).as_str().is_some_and(|name| !is_valid(name)) {
-                let invalid = Diagnostic::error(format!("invalid `{argument}`")).argument(argument);
-                problems.push(invalid.detail("It must be of lower-case letters, digits and `-`."));
-            }
+        let text = |argument: &str| config.get(argument).as_str();
+        let verdicts = [
+            ("name", text("name").is_none_or(|name| name.split('.').all(is_dns_label))),
+            ("namespace", text("namespace").is_none_or(is_dns_label)),
+        ];
+        for (argument, _) in verdicts.into_iter().filter(|(_, is_valid)| !is_valid) {
+            let invalid = Diagnostic::error(format!("invalid `{argument}`")).argument(argument);
+            problems.push(invalid.detail("It must be of lower-case letters, digits and `-`."));
         }
         problems
     }

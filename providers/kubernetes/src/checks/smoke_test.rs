@@ -123,10 +123,10 @@ async fn judge(wait: Wait<'_>, value: &Value) -> Result<Value, Diagnostic> {
                 return Ok(value.clone().with("log", log().await).with("node", node));
             }
             Some("Failed") => Err(failed(cause_of_failure(&pod))),
-            phase => {
-                let state = if phase == Some("Running") { "running" } else { "starting" };
+            Some("Running") => wait.because("the pod is running").await,
+            _ => {
                 let trouble = pod_trouble(wait.cluster, &pod).await;
-                wait.because(&trouble.unwrap_or_else(|| format!("the pod is {state}"))).await
+                wait.because(trouble.as_deref().unwrap_or("the pod is starting")).await
             }
         };
         if let Err(mut problem) = waited {

@@ -22,11 +22,11 @@ pub(super) struct Part {
 enum Group {
     Machines,
     Network,
-    SecurityGroup,
+    Security,
     PublicZone,
 }
 
-use Group::{Machines, Network, PublicZone, SecurityGroup};
+use Group::{Machines, Network, PublicZone, Security};
 
 /// These it only assigns, for which reading is the nearest that the sandbox's roles can say.
 const IDENTITIES: &str = "Microsoft.ManagedIdentity/userAssignedIdentities";
@@ -58,13 +58,13 @@ const PARTS: [Part; 8] = [
         name: "cloudProvider",
         namespace: "kube-system",
         accounts: &["azure-cloud-provider"],
-        rights: &[("Microsoft.Network/loadBalancers", &[Machines, SecurityGroup, Network])],
+        rights: &[("Microsoft.Network/loadBalancers", &[Machines, Security, Network])],
     },
     Part {
         name: "controlPlaneOperator",
         namespace: "kube-system",
         accounts: &["control-plane-operator"],
-        rights: &[("Microsoft.Network/privateEndpoints", &[Machines, SecurityGroup, Network])],
+        rights: &[("Microsoft.Network/privateEndpoints", &[Machines, Security, Network])],
     },
     Part {
         name: "disk",
@@ -84,7 +84,7 @@ const PARTS: [Part; 8] = [
             "azure-file-csi-driver-operator",
             "azure-file-csi-driver-controller-sa",
         ],
-        rights: &[(STORAGE, &[Machines, SecurityGroup, Network])],
+        rights: &[(STORAGE, &[Machines, Security, Network])],
     },
     Part {
         name: "imageRegistry",
@@ -158,7 +158,7 @@ impl Group {
         let member = match self {
             Machines => return Some(machines_group(hosted)),
             Network => azure(hosted, "vnetID"),
-            SecurityGroup => azure(hosted, "securityGroupID"),
+            Security => azure(hosted, "securityGroupID"),
             PublicZone => hosted["spec"]["dns"]["publicZoneID"].text(),
         };
         Address::parse(member).group.as_deref().map(group_id)
