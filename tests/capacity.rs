@@ -118,6 +118,11 @@ fn cost_is_a_range_and_what_is_not_known_is_never_zero() {
     run.ok(&["plan"]).says(&["Monthly cost: $15,155 to unbounded"]);
 
     run.ok(&["sandbox", "set", "-no-prices=false"]);
+    let nap = clusters(&["main"])
+        .replace("  identity {", "node_provisioning_profile { mode = \"Auto\" }\nidentity {");
+    run.write("nap/main.tf", nap.replace("\"Standard_D4s_v5\"", "sensitive(\"Standard_D4s_v5\")"));
+    run.ok(&["-chdir=nap", "plan"]).says(&["Monthly cost: $146 to unbounded"]).never_says("D4s");
+
     run.write("more.tf", "");
     run.apply(&[]);
     run.ok(&["plan"]).never_says("Monthly cost");

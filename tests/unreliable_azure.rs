@@ -65,6 +65,10 @@ fn a_failed_operation_and_a_short_quota_are_named_and_the_next_apply_recovers() 
     let run = Rehearsal::start(Folder::example("kaito"));
     run.fails(&["sandbox", "set", "-quota=gpus=1"]).says(&["StandardNCADSA100v4Family"]);
     run.ok(&["sandbox", "set", "-quota=cores=0"]);
+    run.fails(&["plan"]).says(&["the quota cores in eastus is too small"]);
+    for argument in ["  dns_prefix ", "  preset "] {
+        run.edit("main.tf", argument, &format!("lifecycle {{ waive = [\"quota\"] }}\n{argument}"));
+    }
     run.fails(&["apply", "-auto-approve"]).says(&["ErrCode_InsufficientVCPUQuota"]);
     run.ok(&["sandbox", "set", "-reset", "-failed-operations=100"]);
     run.fails(&["apply", "-auto-approve"]).says(&["InternalOperationError"]);

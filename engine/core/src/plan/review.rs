@@ -1,5 +1,6 @@
 //! Showing the whole plan to the providers' reviews.
 
+use std::collections::HashSet;
 use std::mem::take;
 
 use hullform_model::forecast::Forecast;
@@ -31,7 +32,7 @@ impl Planner<'_> {
             let problems = take_back(draft, proposal);
             self.report_about(&mut draft.change, problems);
         }
-        docket.forecast
+        docket.forecast.map(|forecast| scrubbed(forecast, drafts))
     }
 
     fn report_about(&self, change: &mut Change, mut problems: Diagnostics) {
@@ -83,6 +84,21 @@ fn take_back(draft: &mut Draft, proposal: Proposal) -> Diagnostics {
     (change.private, change.parts, change.notes) = (private, parts, notes);
     (change.reason, change.loss) = (reason, loss);
     problems
+}
+
+/// A size or a region is a secret if its user says so.
+fn scrubbed(mut forecast: Forecast, drafts: &[Draft]) -> Forecast {
+    let Forecast { fleets, quotas, unchecked } = &mut forecast;
+    let changes = drafts.iter().map(|draft| &draft.change);
+    let listed: HashSet<_> = fleets.iter().map(|line| line.address.clone()).collect();
+    let changes = changes.filter(|change| listed.contains(&change.address.instance));
+    let secrets = Secrets::of(changes.flat_map(|change| [&change.before, &change.after]));
+    let estimates =
+        fleets.iter_mut().flat_map(|line| line.before.iter_mut().chain(&mut line.after));
+    let texts =
+        estimates.map(|it| &mut it.machines).chain(quotas.iter_mut().map(|it| &mut it.region));
+    texts.chain(unchecked).for_each(|text| secrets.scrub(text));
+    forecast
 }
 
 fn as_note(warning: &Diagnostic) -> Option<Note> {

@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
-use hullform_model::provider::machines::{Demand, Fleet, PlannedCluster, PlannedPool, Priority};
+use hullform_model::forecast::Amount;
+use hullform_model::provider::machines::{
+    Demand, Fleet, PlannedCluster, PlannedPool, Priority, Sizes,
+};
 use hullform_model::provider::{Aliases, Note, NoteKind, Planned, Proposal, Subject};
 use hullform_model::{InstanceAddress, Path, Value};
+use hullform_schemas::sizes::SizeName;
 
 use super::Place;
 use crate::connection::Connection;
 use crate::quirks::{CLUSTER, is_word};
 
 const POOL: &str = "azurerm_kubernetes_cluster_node_pool";
+const AUTO_PROVISIONING: &str = "node_provisioning_profile";
 const SPOT_TAINT: &str = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
 /// A change of any of these has AKS make each node of the pool anew.
 const ROLLING: [&str; 2] = ["orchestrator_version", "os_sku"];
@@ -62,7 +67,7 @@ pub(crate) fn describe(
         ..fleet
     };
     planned.facts.add(Demand {
-        cluster,
+        cluster: cluster.clone(),
         region: None,
         argument: Some(at.clone().key("vm_size")),
         before: old.map(fleet),
@@ -74,13 +79,37 @@ pub(crate) fn describe(
         rolls: is_rebuilt
             || old.zip(new).is_some_and(|(old, new)| rolling_edit(old, new).is_some()),
     });
+    let (before, after) = (default_node_pools(before), default_node_pools(&after));
+    if before.is_some() || after.is_some() {
+        let argument = Some(Path::attribute(AUTO_PROVISIONING));
+        planned.facts.add(Demand {
+            cluster,
+            region: None,
+            argument,
+            before,
+            after,
+            held: Vec::new(),
+            rolls: false,
+        });
+    }
+}
+
+/// Node auto-provisioning brings NodePools of its own unless it is told not to, and they have no limit.
+fn default_node_pools(cluster: &Value) -> Option<Fleet> {
+    let profile = cluster.get(AUTO_PROVISIONING).item(0);
+    let is_general = |size: &str| SizeName::parse(size).is_some_and(|name| name.family == 'D');
+    (is_word(profile.get("mode"), "Auto") && !is_word(profile.get("default_node_pools"), "None"))
+        .then(|| Fleet {
+            sizes: Sizes::Matching(Arc::new(is_general)),
+            ..Fleet::of(None, 0.into(), Amount::UNBOUNDED)
+        })
 }
 
 fn describe_cluster(before: &Value, after: &Value, planned: &mut Planned) {
     if after.is_null() {
         return;
     }
-    let mode = Path::attribute("node_provisioning_profile").index(0).key("mode");
+    let mode = Path::attribute(AUTO_PROVISIONING).index(0).key("mode");
     let add_on = Path::attribute("ai_toolchain_operator_enabled");
     planned.facts.add(PlannedCluster {
         auto_provisioning: is_word(after.at(&mode), "Auto").then_some(mode),
