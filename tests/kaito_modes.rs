@@ -52,7 +52,12 @@ fn karpenter_gives_a_model_the_nodes_that_it_needs_and_outlives_them() {
     assert_eq!(run.each(GPU_NODES, GPUS), ["1"; 2]);
     run.assert_pods_run_on_machines("kaito.sh/workspace", 2);
 
+    // The quota goes after the plan has checked it, and Karpenter leaves only an event.
     run.write("tuning.tf", TUNING);
+    run.ok(&["plan", "-out=plan.out"]);
+    run.ok(&["sandbox", "set", "-quota=StandardNCADSA100v4Family=0"]);
+    run.fails(&["apply", "plan.out"]).says(&["kaito_workspace.tuning", "SubscriptionQuotaReached"]);
+    run.ok(&["sandbox", "set", "-reset"]);
     run.apply(&[]);
     assert_eq!(run.each("workspaces", ".status.state"), ["Ready", "Succeeded"]);
     assert_eq!(run.each("nodes -l apps=tuning", OS), ["Ubuntu"]);

@@ -1,10 +1,13 @@
 //! Single machines, restricted sizes and prices.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 
-use super::support::{Azure, GROUP, SUBSCRIPTION, cluster, cluster_body, send};
+use super::support::{
+    Azure, GROUP, SUBSCRIPTION, assignment, cluster, cluster_body, contributor, identity, send,
+};
 use crate::Conditions;
-use crate::json::Json;
+use crate::json::{Json, merged};
 
 const A100: &str = "Standard_NC24ads_A100_v4";
 const FAMILY: &str = "StandardNCADSA100v4Family";
@@ -39,6 +42,29 @@ async fn machines_draw_on_quota_until_they_are_deleted() {
 
     azure.complete(&azure.delete(&machine("a")).await).await;
     azure.make(&machine("b"), machine_body("Regular")).await;
+}
+
+#[tokio::test]
+async fn a_machine_takes_a_role_on_what_it_names() {
+    let mut azure = Azure::start().await;
+    let robot = azure.create_identity().await;
+    azure.federate("main", "https://ci.invalid", "main").await;
+    let group = format!("{GROUP}2");
+    azure.put(&group, json!({"location": "eastus"})).await;
+    let grant = contributor(&robot["principalId"], Some("ServicePrincipal"));
+    assert_eq!(azure.put(&assignment(&group, 1), grant).await.status, 201);
+    let claims =
+        json!({"iss": "https://ci.invalid", "sub": "main", "aud": ["api://AzureADTokenExchange"]});
+    let jwt = format!("e30.{}.x", BASE64_URL_SAFE_NO_PAD.encode(claims.to_string()));
+    let signed_in = azure.sign_in(robot["clientId"].text(), ("client_assertion", &jwt)).await;
+    azure.token = signed_in.body["access_token"].text().to_owned();
+
+    let (id, body) = (machine("a").replace(GROUP, &group), machine_body("Regular"));
+    let assigned = json!({"identity": {"userAssignedIdentities": {identity(): {}}}});
+    let refusal = azure.put(&id, merged(body.clone(), assigned)).await;
+    assert_eq!(refusal.error(), (403, "LinkedAuthorizationFailed"));
+    assert_eq!(azure.put(&machine("a"), body.clone()).await.error(), (403, "AuthorizationFailed"));
+    azure.make(&id, body).await;
 }
 
 #[tokio::test]

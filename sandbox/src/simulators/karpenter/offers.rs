@@ -16,7 +16,7 @@ use crate::simulators::scheduling::{Resources, Room, meets, quantity};
 const SKU_NAME_LABEL: &str = "karpenter.azure.com/sku-name";
 
 /// How long a size that Azure refused is left alone. The real one waits for minutes.
-const BACK_OFF: Duration = Duration::from_secs(10);
+const BACK_OFF: Duration = Duration::from_secs(5);
 
 /// The launches that Azure has lately refused for want of quota or capacity.
 #[derive(Default)]
