@@ -76,7 +76,7 @@ fn the_bootstrap_token_stays_in_its_secret(run: &Rehearsal, mut printed: String)
 fn without_a_role_or_the_credential_it_fails_and_says_why(run: &Rehearsal) {
     let originals = [IDENTITY, RELEASE].map(|name| (name, fs::read(run.path(name)).unwrap()));
     let fails = || run.fails(&["apply", "-auto-approve"]).never_says("node_pool.general: creating");
-    run.edit(RELEASE, "  values = [{", "  timeout = 4\n  values = [{");
+    run.edit(RELEASE, "  values = [{", "  timeout = 6\n  values = [{");
 
     let credential = r#"resource "azurerm_federated_identity_credential" "karpenter" {"#;
     run.edit(IDENTITY, "    \"Virtual Machine Contributor\",\n", "");
