@@ -92,7 +92,8 @@ async fn a_node_that_awaits_its_gpus_is_not_joined_by_another(azure: &Azure) {
     azure.shows(events, "no NodePool can launch a node").await;
     assert_eq!(machines(azure).await.len(), 1);
 
-    azure.install("workspace", json!({}), "--skip-crds").await;
+    // Only for its device plugin. The controller could land on the node, and keep it in use.
+    azure.install("workspace", json!({"replicaCount": 0}), "--skip-crds").await;
     azure.kubectl("wait nodeclaims --all --for=condition=Ready --timeout=120s").await.unwrap();
     azure.shows("pods", r#""phase": "Running""#).await;
 }
