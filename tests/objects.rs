@@ -137,6 +137,16 @@ fn typed_objects_are_written_read_and_imported() {
     raw("type").exits_with(0).says(&["Opaque"]);
     raw("data").exits_with(1).says(&["refers to sensitive values"]);
     raw("metadata.annotations").exits_with(1).says(&["refers to sensitive values"]);
+    run.edit("sources.tf", "metadata.annotations }", "data.password }");
+    run.edit("sources.tf", "{ value = data", "{\nsensitive = true\nvalue = data");
+    run.edit("sources.tf", "password }", "password\n}");
+    run.changes(&[]);
+    run.ok(&["apply", "plan.out"]);
+    let encoded = run.ok(&["output", "-raw", "raw"]).stdout;
+    assert_eq!(encoded, run.field("secret/theirs", ".data.password"));
+    assert!(
+        !holds(&run.path("hullform.state"), &encoded) && !holds(&run.path("plan.out"), &encoded)
+    );
 
     // Imports, into a state that has forgotten everything.
     let imports = [

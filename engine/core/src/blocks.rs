@@ -86,8 +86,10 @@ fn reads_transient(
     let Item::Resource(resource) = &node.item else { return false };
     let is_read = |name: &String| *reads && attribute.as_deref().is_none_or(|read| read == name);
     let served = config.providers.serving(resource);
-    served
-        .is_ok_and(|(_, schema)| schema.block.transient_attributes().any(|(name, _)| is_read(name)))
+    served.is_ok_and(|(_, schema)| {
+        let mut attributes = schema.block.attributes.iter();
+        attributes.any(|(name, it)| (it.transient || it.partly_transient) && is_read(name))
+    })
 }
 
 /// The shortest way round from the component's first node.

@@ -6,7 +6,7 @@ use hullform_model::plan::Change;
 use hullform_model::provider::{Findings, Object, Providers};
 use hullform_model::schema::{Block, ResourceSchema};
 use hullform_model::store::{Dependencies, StoredObject, StoredOutput};
-use hullform_model::{Diagnostic, Marks, ObjectAddress, ProviderAddress, Type, Value};
+use hullform_model::{Diagnostic, Marks, ObjectAddress, Path, ProviderAddress, Type, Value};
 
 /// Reads a stored object, upgrading it if its schema is older.
 pub fn decode_object(
@@ -130,6 +130,13 @@ pub(crate) fn exposed(
     identity: Option<&str>,
     opened: Option<&Value>,
 ) -> Value {
+    let partial = schema.attributes.iter().filter(|(_, attribute)| attribute.partly_transient);
+    let wholes = partial.filter_map(|(name, _)| Some((name, opened?.entries()?.get(name)?)));
+    let value = wholes.fold(value, |value, (name, whole)| {
+        let marks = Marks { sensitive: true, transient: Some(Arc::default()) };
+        let mark = |whole: Value, path: &Path| whole.update_at(&path.0, |part| part.marked(&marks));
+        value.with(name, whole.sensitive_paths().iter().fold(whole.clone(), mark))
+    });
     schema.transient_attributes().fold(value, |value, (name, attribute)| {
         let source = identity.map(|identity| Arc::new(identity.to_owned()));
         let (fetched, source) = match opened {

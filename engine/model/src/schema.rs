@@ -42,6 +42,8 @@ pub struct Attribute {
     pub sensitive: bool,
     /// Never stored: `Session::open` fetches it when an expression reads it. Top level only.
     pub transient: bool,
+    /// It is stored without its secrets, and opening the object may give it whole.
+    pub partly_transient: bool,
     /// Computed from the arguments alone, so a change that a refresh finds in it is an edit.
     pub restates_arguments: bool,
 }
@@ -204,6 +206,7 @@ impl Attribute {
             default: None,
             sensitive: false,
             transient: false,
+            partly_transient: false,
             restates_arguments: false,
         }
     }
@@ -238,6 +241,11 @@ impl Attribute {
     #[must_use]
     pub fn transient(self) -> Self {
         Self { transient: true, ..self }
+    }
+
+    #[must_use]
+    pub fn partly_transient(self) -> Self {
+        Self { partly_transient: true, ..self }
     }
 }
 

@@ -195,9 +195,9 @@ impl Session for KubernetesSession {
     async fn open(
         &self,
         _mode: Mode,
-        _type_name: &str,
+        type_name: &str,
         object: &Object,
     ) -> Result<Value, Diagnostic> {
-        data::open(&self.connector, object).await
+        data::open(&self.connector, type_name, object).await
     }
 }

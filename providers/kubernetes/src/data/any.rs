@@ -1,11 +1,12 @@
 //! `kubernetes_resource` and `kubernetes_resources`: objects of any kind, as the server has them.
 
+use hullform_model::provider::Object;
 use hullform_model::schema::{Attribute, Block, NestedBlock};
 use hullform_model::{Diagnostic, Json, Type, Value};
 
 use crate::field::remove_at;
-use crate::resource::LAST_APPLIED;
-use crate::{Cluster, ObjectRef, field_path};
+use crate::resource::{LAST_APPLIED, with_secret_data_marked};
+use crate::{Cluster, Connector, ObjectRef, field_path};
 
 fn kind_block() -> Block {
     Block::new()
@@ -18,7 +19,7 @@ pub(super) fn one_block() -> Block {
         .attribute("name", Attribute::required(Type::String))
         .attribute("namespace", Attribute::optional(Type::String));
     kind_block()
-        .attribute("object", Attribute::computed(Type::Dynamic))
+        .attribute("object", Attribute::computed(Type::Dynamic).partly_transient())
         .block("metadata", NestedBlock::at_most_one(metadata).required())
 }
 
@@ -28,7 +29,7 @@ pub(super) fn all_block() -> Block {
         .attribute("label_selector", Attribute::optional(Type::String))
         .attribute("field_selector", Attribute::optional(Type::String))
         .attribute("limit", Attribute::optional(Type::Number))
-        .attribute("objects", Attribute::computed(Type::Dynamic))
+        .attribute("objects", Attribute::computed(Type::Dynamic).partly_transient())
 }
 
 pub(super) async fn read_one(cluster: &Cluster, value: Value) -> Result<Value, Diagnostic> {
@@ -83,7 +84,32 @@ async fn served_kind<'a>(
     }
 }
 
-/// The result is stored, so a Secret comes without its contents. `kubernetes_secret` has those.
+/// What was `stored`, with the contents of its Secrets as they are now.
+pub(super) async fn open(connector: &Connector, stored: &Object) -> Result<Value, Diagnostic> {
+    let (value, nothing) = (&stored.value, Value::object::<String>([]));
+    if (text(value, "api_version"), text(value, "kind")) != ("v1", "Secret") {
+        return Ok(nothing);
+    }
+    let Some(cluster) = connector.holder(stored).await? else { return Ok(nothing) };
+    let whole = async |secret: &Value| {
+        let Some(object) = ObjectRef::of(&secret.to_json()) else { return Ok(secret.clone()) };
+        let live = cluster.get(&object).await?.map(|mut live| {
+            remove_at(&mut live, &field_path("metadata.managedFields"));
+            with_secret_data_marked(Value::from_json(&live))
+        });
+        Ok::<_, Diagnostic>(live.unwrap_or_else(|| secret.clone()))
+    };
+    let Some(found) = value.get("objects").items() else {
+        return Ok(nothing.with("object", whole(value.get("object")).await?));
+    };
+    let mut objects = Vec::new();
+    for secret in found {
+        objects.push(whole(secret).await?);
+    }
+    Ok(nothing.with("objects", Value::tuple(objects)))
+}
+
+/// The result is stored, so a Secret comes without its contents.
 fn shown(mut live: Json) -> Value {
     remove_at(&mut live, &field_path("metadata.managedFields"));
     if live["apiVersion"] == "v1" && live["kind"] == "Secret" {

@@ -76,6 +76,13 @@ pub(crate) async fn read(
 }
 
 /// The contents of a Secret, which are the only transient attributes.
-pub(crate) async fn open(connector: &Connector, stored: &Object) -> Result<Value, Diagnostic> {
-    named::open_secret(connector.holder(stored).await?.as_deref(), stored).await
+pub(crate) async fn open(
+    connector: &Connector,
+    type_name: &str,
+    stored: &Object,
+) -> Result<Value, Diagnostic> {
+    match Source::named(type_name)? {
+        Source::Resource | Source::Resources => any::open(connector, stored).await,
+        _ => named::open_secret(connector.holder(stored).await?.as_deref(), stored).await,
+    }
 }

@@ -15,16 +15,19 @@ use crate::{hypershift, kaito, karpenter};
 
 const LOCATION: &str = "spec.platform.azure.location";
 
+/// Takes a manifest, and whether that is the one from before the change.
+type FleetOf<'a> = &'a dyn Fn(&Value, bool) -> Fleet;
+
 pub(super) fn of(stack: &Stack<'_>) -> Findings {
     let demands =
         stack.residents.iter().filter_map(|it| Some((it.position, demand(it.fact, stack)?)));
-    demands.map(|(position, demand)| (position, Finding::Demand(demand))).collect()
+    demands.map(|(position, demand)| (position, Finding::Demand(Box::new(demand)))).collect()
 }
 
 fn demand(resident: &Resident, stack: &Stack<'_>) -> Option<Demand> {
     let Resident { venue, before, after, source } = resident;
     let manifest = after.as_ref().or(before.as_ref())?;
-    let (field, fleet): (_, &dyn Fn(&Value, bool) -> Fleet) = if manifest.is(kaito::WORKSPACE)
+    let (field, fleet): (_, FleetOf<'_>) = if manifest.is(kaito::WORKSPACE)
         && !manifest.lacks(sizing::SIZE)
     {
         (sizing::SIZE, &|workspace, is_before| workspace_fleet(stack, workspace, is_before))

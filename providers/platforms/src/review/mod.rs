@@ -22,7 +22,7 @@ pub(crate) struct Stacks(pub(crate) Platforms);
 enum Finding {
     Problem(Diagnostic),
     Note(Note),
-    Demand(Demand),
+    Demand(Box<Demand>),
 }
 
 type Findings = Vec<(usize, Finding)>;
@@ -53,7 +53,7 @@ impl Review for Stacks {
             match finding {
                 Finding::Problem(problem) => proposal.problems.push(problem),
                 Finding::Note(note) => proposal.notes.push(note),
-                Finding::Demand(demand) => proposal.facts.add(demand),
+                Finding::Demand(demand) => proposal.facts.add(*demand),
             }
         }
     }
