@@ -118,6 +118,25 @@ fn cost_is_a_range_and_what_is_not_known_is_never_zero() {
     run.ok(&["plan"]).says(&["Monthly cost: $15,155 to unbounded"]);
 
     run.ok(&["sandbox", "set", "-no-prices=false"]);
+    let limited = |sizes: &str| {
+        let pool = ON_DEMAND[ON_DEMAND.find("resource \"karpenter").unwrap()..]
+            .replace("cpu = 16", "\"nvidia.com/gpu\" = 8");
+        run.write(
+            "more.tf",
+            pool.replace("karpenter.azure.com/sku-family", "node.kubernetes.io/instance-type")
+                .replace("\"D\"", sizes),
+        );
+        find(&forecast(&run)["fleets"], "address", "karpenter_node_pool.general")["after"]["nodes"]
+            .clone()
+    };
+    assert_eq!(limited("\"Standard_NC96ads_A100_v4\""), range(0, 2));
+    assert_eq!(limited("\"Standard_NC96ads_A100_v4\", \"Standard_L8s_v3\""), range(0, "unbounded"));
+    run.write(
+        "more.tf",
+        "resource \"kubernetes_manifest\" \"any\" { manifest = jsondecode(uuid()) }",
+    );
+    run.ok(&["plan"]).says(&["plus unknown"]);
+
     let nap = clusters(&["main"])
         .replace("  identity {", "node_provisioning_profile { mode = \"Auto\" }\nidentity {");
     run.write("nap/main.tf", nap.replace("\"Standard_D4s_v5\"", "sensitive(\"Standard_D4s_v5\")"));
@@ -200,6 +219,45 @@ fn a_certain_shortfall_of_quota_fails_before_any_write() {
 }
 
 #[test]
+fn quota_is_counted_as_the_steps_will_take_it() {
+    let run = hollow();
+    let pool = |name: &str, arguments: &str| {
+        let head = format!("resource \"azurerm_kubernetes_cluster_node_pool\" \"{name}\"");
+        let cluster = "kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id";
+        let body = format!(
+            "name = \"{name}\"; {cluster}; vm_size = \"Standard_NC24ads_A100_v4\"; {arguments}"
+        );
+        format!("{head} {{; {body}; }}; ").replace("; ", "\n")
+    };
+    let with = |pools: &[String]| run.write("main.tf", clusters(&["main"]) + &pools.concat());
+    let needed = || find(&forecast(&run)["quotas"], "name", A100S)["needed"].clone();
+
+    let scaling = "auto_scaling_enabled = true; min_count = 0; max_count = 4; node_count = 3";
+    with(&[pool("b", &format!("{scaling}; upgrade_settings {{ max_surge = \"50%\" }}"))]);
+    assert_eq!(needed(), range(3 * 24, 6 * 24));
+    let version = "node_count = 1; orchestrator_version = \"1.34\"";
+    with(&[pool("b", version), pool("c", "node_count = 1")]);
+    run.apply(&[]);
+
+    with(&["b", "c"].map(|name| pool(name, "node_count = 1; os_sku = \"AzureLinux\"")));
+    assert_eq!(needed(), range(3 * 24, 3 * 24), "a cluster upgrades one pool at a time");
+    run.ok(&["sandbox", "set", &format!("-quota={A100S}=48")]);
+    with(&[pool("b", &version.replace("1.34", "1.34.3")), pool("c", "node_count = 1")]);
+    run.ok(&["plan"]).never_says("[quota").never_says("disruption");
+    let renamed = pool("c", "node_count = 1; lifecycle { create_before_destroy = true }")
+        .replace("name = \"c\"", "name = \"d\"");
+    with(&[pool("b", version), renamed]);
+    run.fails(&["plan"]).says(&["error[quota]", "raise it to 72"]);
+
+    // The sandbox refuses `a` unless both others have given their machines back.
+    with(&[pool("a", "node_count = 2"), pool("b", "node_count = 0")]);
+    run.apply(&[])
+        .says(&["to free the quota"])
+        .reports_in_order(&["pool.c: destroyed", "pool.a: creating"]);
+    run.assert_converged(&[]);
+}
+
+#[test]
 fn a_machine_that_azure_refuses_stops_its_workspace_at_once_and_a_leaked_one_is_named() {
     let run = Rehearsal::start(Folder::example("kaito"));
     run.ok(&["sandbox", "set", &format!("-quota={A100S}=0")]);
@@ -265,7 +323,16 @@ fn an_edit_to_a_node_pool_says_how_many_nodes_it_rolls() {
         .never_says("disruption:");
     plan_with("cpu = 16", "cpu = 32").never_says("disruption:");
     plan_with("owner = \"a\"", "owner = \"b\"").never_says("disruption:");
+    plan_with("cpu = 16", "cpu = 0").says(&["Monthly cost: $146 to $438, from $146 to $730"]);
     run.ok(&["plan", "-destroy"]).says(&["disruption: it drains and deletes 2 nodes"]);
+
+    // A node class cannot go while it has nodes, so under a new name it must be made first.
+    run.fails(&["plan", "-replace=karpenter_aks_node_class.main"])
+        .says(&["error[karpenter-node-class]", "It has 2 nodes"]);
+    run.edit("main.tf", "name     = \"main\"", "name     = \"next\"");
+    run.edit("main.tf", "node_class  = \"main\"", "node_class  = \"next\"");
+    run.apply(&[]).reports_in_order(&["class.main: created", "pool.main: updated", "destroyed"]);
+    run.assert_converged(&[]);
 }
 
 const NODE_POOL: &str = r#"

@@ -30,6 +30,8 @@ const RAW_SIZE: &str = r#""kubernetes_manifest" "x" {; manifest = { apiVersion =
   inference = { preset = { name = "llama-3.3-70b-instruct" } }; resource = { instanceType = "@" } }"#;
 const TRANSFORMERS: &str = r#""kaito_workspace" "x" {; name = "a"; label_selector = { a = "b" }; preset = "phi-4"
   annotations = { "kaito.sh/runtime" = "transformers" }; instance_type = "@""#;
+const SELECTING: &str =
+    r#""kaito_workspace" "x" {; name = "a"; preset = "phi-4"; label_selector = { "@" = "a" }"#;
 const TUNING: &str = r#""kaito_workspace" "x" {; name = "a"; label_selector = { a = "b" }
   tuning {; preset = "phi-4"; method = "qlora"; input { urls = ["https://example.com/a"] }; output {; image = "a/b:1"; @; }; }"#;
 const POOL: &str = r#""karpenter_node_pool" "x" {; name = "a"; node_class = "a"; requirement {; key = "a"; operator = "Exists"; }; @"#;
@@ -56,8 +58,9 @@ const OF_ONE_OBJECT: &[Case] = &[
     case("kaito-image-family", PHI, [r#"node_image_family = " AzureLinux""#, r#"node_image_family = "ubunto""#, "did you mean `ubuntu`?"]),
     case("kaito-workspace", PHI, ["", "inference_template = { spec = {} }", "exactly one of `inference.preset`, `inference.template`"]),
     case("kaito-workspace", PHI, [r#"adapter { name = "a" }"#, r#"adapter {; name = "a"; strength = "0.5"; }"#, "vLLM takes no adapter strength"]),
+    case("kaito-workspace", SELECTING, ["team", "kaito.sh/workspace", "only KAITO's own labels"]),
     case("kaito-workspace", TUNING, [r#"image_push_secret = "push""#, "", "cannot be pushed"]),
-    case("karpenter-requirement", REQUIRING, [r#"key = "b"; operator = "Exists""#, r#"key = "b"; operator = "Exist""#, "did you mean `Exists`?"]),
+    case("karpenter-requirement", REQUIRING, [r#"key = "b"; operator = "Exists""#, r#"key = "b"; operator = "Exist"; values = [uuid()]"#, "did you mean `Exists`?"]),
     case("karpenter-requirement", REQUIRING, [r#"key = "b"; values = ["c"]"#, r#"key = "b"; values = []"#, "`In` needs a value"]),
     case("karpenter-requirement", REQUIRING, [r#"key = "b"; operator = "Gt"; values = ["8"]"#, r#"key = "b"; operator = "Gt"; values = ["8Gi"]"#, "one whole number"]),
     case("karpenter-requirement", REQUIRING, [r#"key = "b"; values = ["c"]; min_values = 1"#, r#"key = "b"; values = ["c"]; min_values = 2"#, "more than there are"]),
@@ -65,7 +68,7 @@ const OF_ONE_OBJECT: &[Case] = &[
     case("karpenter-restricted-label", REQUIRING, [r#"values = ["D"]; key = "karpenter.azure.com/sku-family""#, r#"values = ["D"]; key = "karpenter.azure.com/sku-famly""#, "did you mean `sku-family`?"]),
     case("karpenter-restricted-label", POOL, [r#"node_labels = { pool = "a" }"#, r#"node_labels = { agentpool = "a" }"#, "use a label of your own"]),
     case("karpenter-node-pool", POOL, [r#"expire_after = "1h30m""#, r#"expire_after = "30d""#, "`168h` for a week"]),
-    case("karpenter-node-pool", POOL, ["replicas = 1; limits = { nodes = 2 }", "replicas = 1; limits = { cpu = 2 }", "limit only `nodes`"]),
+    case("karpenter-node-pool", POOL, ["replicas = 1; limits = { nodes = 2, cpu = null }", "replicas = 1; limits = { cpu = 2 }", "limit only `nodes`"]),
     case("karpenter-v1beta1", RAW_POOL, [
         "apiVersion: karpenter.sh/v1, spec: {disruption: {consolidateAfter: 0s}}",
         "apiVersion: karpenter.sh/v1beta1, spec: {disruption: {consolidationPolicy: WhenUnderutilized, expireAfter: Never}}",
@@ -228,7 +231,50 @@ fn of_a_whole_plan() -> Vec<(&'static str, String, [String; 2], &'static str, &'
         "gpu-provisioner",
         "workloadIdentity = { clientId = azurerm_user_assigned_identity.i.client_id }",
     );
+    let own_nodes = resource(PHI, "")
+        + &pool(r#"node_count = 1; node_labels = { a = "b" }"#).replace(A100, "@");
+    let opted_out = r#"node_labels = { "nvidia.com/gpu.deploy.operands" = "false" }"#;
+    let spot = pool(r#"node_count = 1; priority = "Spot"; @"#);
     vec![
+        (
+            "kaito-image-family",
+            plain.clone() + &release("workspace", "defaultNodeImageFamily = \"@\""),
+            texts("AzureLinux", "azure-linux"),
+            "workspace",
+            "did you mean `azurelinux`?",
+        ),
+        (
+            "kaito-gpu-too-old",
+            format!("{plain}{own_nodes}"),
+            texts(A100, "Standard_NC4as_T4_v3"),
+            "resource",
+            "the T4",
+        ),
+        (
+            "gpu-taint-not-tolerated",
+            format!("{plain}{spot}{}", operator("")),
+            texts(opted_out, ""),
+            "pool",
+            "scalesetpriority=spot",
+        ),
+        (
+            "gpu-taint-not-tolerated",
+            format!("{plain}{spot}{}", operator("")),
+            texts("os_type = \"Windows\"", ""),
+            "pool",
+            "scalesetpriority=spot",
+        ),
+        (
+            "gpu-driver-sources",
+            format!(
+                "{plain}{}{}",
+                release("gpu-operator", "driver = { nvidiaDriverCRD = { enabled = @ } }"),
+                pool("node_count = 1")
+            ),
+            texts("true", "false"),
+            "pool",
+            "two GPU drivers",
+        ),
         (
             "two-node-provisioners",
             stack("@") + &karpenter,

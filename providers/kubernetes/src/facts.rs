@@ -60,10 +60,11 @@ pub struct Resident {
 }
 
 impl Resident {
-    /// Whether `manifest` is of a kind that gets this fact.
+    /// Whether `manifest` is, or may be, of a kind that gets this fact.
     pub fn covers(manifest: &Value) -> bool {
         let group = manifest.get("apiVersion").as_str().map(group_of);
-        group.is_some_and(is_custom_group)
+        manifest.get("kind").is_unknown()
+            || group.is_some_and(is_custom_group)
             || matches!(
                 manifest.get("kind").as_str(),
                 Some("Deployment" | "DaemonSet" | "ConfigMap")

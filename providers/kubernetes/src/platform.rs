@@ -62,6 +62,11 @@ pub trait KindRules: Send + Sync {
         None
     }
 
+    /// Whether a finalizer keeps an object for as long as others use it.
+    fn is_held_by_its_users(&self) -> bool {
+        false
+    }
+
     /// How long a write or a delete may take, unless the user says.
     fn timeout(&self) -> Duration;
 

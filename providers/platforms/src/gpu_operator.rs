@@ -51,7 +51,10 @@ impl Platform for GpuOperator {
             "kind": "ClusterPolicy",
             "metadata": {"name": "cluster-policy"},
             "spec": {
-                "driver": switch("driver"),
+                "driver": {
+                    "enabled": switch("driver")["enabled"],
+                    "useNvidiaDriverCRD": values["driver"]["nvidiaDriverCRD"]["enabled"],
+                },
                 "devicePlugin": switch("devicePlugin"),
                 "daemonsets": {"tolerations": tolerations(&values["daemonsets"]["tolerations"])},
             },

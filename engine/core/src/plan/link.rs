@@ -15,6 +15,9 @@ pub(super) struct Edge {
     pub(super) then: (usize, Option<usize>),
     pub(super) reason: String,
     pub(super) holds: bool,
+    /// Whether it says anything beyond this plan. A pool does not go with the NodePool that one of
+    /// its phases once waited for.
+    is_lasting: bool,
 }
 
 pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
@@ -38,14 +41,17 @@ pub(super) fn infer(drafts: &[Draft]) -> Vec<Edge> {
     }
     let mut edges = Vec::new();
     for (then, links) in all_links(drafts) {
-        for Need { capability, reason } in &links.needs {
+        let needs =
+            links.needs.iter().map(|Need { capability, reason }| (capability, Some(reason)));
+        for (capability, reason) in needs.chain(links.awaits.iter().map(|it| (it, None))) {
             let others = providers.get(&canonical(capability)).into_iter().flatten();
             let others = others.filter(|(first, _)| first.0 != then.0);
             edges.extend(others.map(|&(first, holds)| Edge {
                 first,
                 then,
-                reason: reason.clone(),
+                reason: reason.cloned().unwrap_or_default(),
                 holds,
+                is_lasting: reason.is_some() && then.1.is_none(),
             }));
         }
     }
@@ -69,9 +75,8 @@ fn all_links(drafts: &[Draft]) -> impl Iterator<Item = ((usize, Option<usize>), 
 pub(super) fn record(drafts: &mut [Draft], edges: Vec<Edge>, partial: bool) {
     let mut found: Vec<BTreeMap<InstanceAddress, InferredEdge>> =
         vec![BTreeMap::new(); drafts.len()];
-    // What one phase needs is no lasting dependency: a pool does not go with the NodePool that it
-    // once waited for.
-    for Edge { first, then, reason, holds } in edges.into_iter().filter(|it| it.then.1.is_none()) {
+    for Edge { first, then, reason, holds, .. } in edges.into_iter().filter(|edge| edge.is_lasting)
+    {
         let after = drafts[first.0].change.address.instance.clone();
         let edge = found[then.0].entry(after.clone());
         let edge = edge.or_insert(InferredEdge { after, reason: reason.clone(), holds });

@@ -37,6 +37,7 @@ impl Planner<'_> {
         let mut planned =
             self.limited(site.plan(&*session, address, existing, &ignoring, earlier)).await?;
         let mut replace = std::mem::take(&mut planned.replace);
+        let creates_first = planned.creates_first;
         replace.extend(self.forced_replacement(site, &scope, address)?);
         if replace.is_empty() && existing.is_some_and(|object| self.loses_its_host(object)) {
             replace.push(Replacement { path: None, reason: "its host is being replaced".into() });
@@ -103,6 +104,7 @@ impl Planner<'_> {
             phases: phases.iter().map(|phase| phase.name.clone()).collect(),
             parts,
             notes,
+            create_before_destroy: draft.change.create_before_destroy || creates_first,
             ..draft.change
         };
         let stored_dependencies = prior.map(|prior| prior.standing.dependencies);

@@ -236,10 +236,12 @@ impl<'a> Order<'a> {
     fn inferred(&self, Edge { first, then, .. }: &Edge) -> Before {
         let phase =
             |(draft, phase): (usize, Option<usize>)| self.writes[draft].get(phase?).copied();
-        (
-            phase(*first).unwrap_or(self.last_write(first.0)),
-            phase(*then).unwrap_or(self.first_write(then.0)),
-        )
+        // What a deletion provides is the room that it leaves.
+        let done = match self.drafts[first.0].change.action {
+            Action::Delete => self.deletes[first.0],
+            _ => self.last_write(first.0),
+        };
+        (phase(*first).unwrap_or(done), phase(*then).unwrap_or(self.first_write(then.0)))
     }
 
     fn recorded_inferences(&mut self) {

@@ -15,7 +15,7 @@ use crate::site::Site;
 impl Planner<'_> {
     pub(super) async fn review(&self, drafts: &mut [Draft]) -> Option<Forecast> {
         let mut docket = Docket {
-            proposals: drafts.iter_mut().map(lend).collect(),
+            proposals: drafts.iter_mut().map(|draft| self.lend(draft)).collect(),
             is_partial: !self.options.targets.is_empty(),
             is_offline: self.options.offline,
             forecast: None,
@@ -55,22 +55,25 @@ impl Planner<'_> {
             .about(&change.address)
         }));
     }
-}
 
-fn lend(draft: &mut Draft) -> Proposal {
-    let change = &mut draft.change;
-    Proposal {
-        address: change.address.instance.clone(),
-        action: change.action,
-        prior_identity: draft.prior_identity.clone(),
-        facts: take(&mut draft.facts),
-        links: take(&mut draft.links),
-        private: take(&mut change.private),
-        parts: take(&mut change.parts),
-        notes: take(&mut change.notes),
-        reason: take(&mut change.reason),
-        loss: take(&mut change.loss),
-        problems: Diagnostics::new(),
+    fn lend(&self, draft: &mut Draft) -> Proposal {
+        let change = &mut draft.change;
+        let block = self.project.config.block(&change.address.instance.block);
+        Proposal {
+            address: change.address.instance.clone(),
+            action: change.action,
+            create_before_destroy: change.create_before_destroy,
+            waived: block.map(|block| block.lifecycle.waive.clone()).unwrap_or_default(),
+            prior_identity: draft.prior_identity.clone(),
+            facts: take(&mut draft.facts),
+            links: take(&mut draft.links),
+            private: take(&mut change.private),
+            parts: take(&mut change.parts),
+            notes: take(&mut change.notes),
+            reason: take(&mut change.reason),
+            loss: take(&mut change.loss),
+            problems: Diagnostics::new(),
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Planned {
     pub value: Value,
     /// Why the object cannot be updated in place.
     pub replace: Vec<Replacement>,
+    /// The old object cannot go until its users have moved to the new one, which has another name.
+    pub creates_first: bool,
     /// Why the object needs an update that `value` does not show, such as a failed release.
     pub repair: Option<String>,
     /// What replacing the object destroys beyond the object itself, as in "everything in the
@@ -53,6 +55,7 @@ impl From<Value> for Planned {
         Self {
             value,
             replace: Vec::new(),
+            creates_first: false,
             repair: None,
             loss: None,
             private: Json::Null,

@@ -14,6 +14,8 @@ pub struct Links {
     /// Those of `provides` whose users are deleted along with this object, as a namespace's are.
     pub holds: Vec<Capability>,
     pub needs: Vec<Need>,
+    /// Like `needs`, for this plan alone: the order is neither shown nor stored.
+    pub awaits: Vec<Capability>,
     /// Other names for this object, such as an identity's client and principal IDs.
     /// As a [`Subject`], each of them means the object.
     pub aliases: Vec<String>,

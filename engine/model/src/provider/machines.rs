@@ -19,6 +19,7 @@ pub struct PlannedCluster {
 pub struct PlannedPool {
     pub cluster: Subject,
     pub size: Option<String>,
+    pub is_windows: bool,
     /// As `key=value:Effect`.
     pub taints: Vec<String>,
     pub labels: BTreeMap<String, String>,
@@ -39,8 +40,10 @@ pub struct Demand {
     pub after: Option<Fleet>,
     /// What it has now, which is part of the cloud's figure for what is in use.
     pub held: Vec<Machine>,
-    /// Whether the change replaces its machines, and so is sure to need [`Fleet::surge`].
-    pub rolls: bool,
+    /// The machines that it starts with, if that is more than its least.
+    pub starting: u64,
+    /// The extra machines that the change is sure to need for a while.
+    pub surging: u64,
 }
 
 /// Machines that are alike, or that are chosen by one rule.
@@ -55,7 +58,7 @@ pub struct Fleet {
     pub most: Amount,
     /// A bound on their sum, besides `most`.
     pub most_vcpus: Option<u64>,
-    /// The extra machines that exist while they are replaced.
+    /// The extra machines that exist while the most of them are replaced.
     pub surge: u64,
 }
 
@@ -80,6 +83,26 @@ pub struct Machine {
     pub size: String,
     pub is_spot: bool,
     pub count: u64,
+}
+
+impl Demand {
+    /// Of an object that holds nothing yet, and needs no more than its least.
+    pub fn new(
+        cluster: Subject,
+        argument: Option<Path>,
+        [before, after]: [Option<Fleet>; 2],
+    ) -> Self {
+        Self {
+            cluster,
+            region: None,
+            argument,
+            before,
+            after,
+            held: Vec::new(),
+            starting: 0,
+            surging: 0,
+        }
+    }
 }
 
 impl Fleet {

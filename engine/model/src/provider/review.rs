@@ -47,6 +47,9 @@ pub struct Docket {
 pub struct Proposal {
     pub address: InstanceAddress,
     pub action: Action,
+    pub create_before_destroy: bool,
+    /// The rules whose findings about it are dropped.
+    pub waived: Vec<&'static str>,
     /// The [`Object::identity`](super::Object::identity) of what exists now.
     pub prior_identity: Option<String>,
     /// For a replacement, those of the old object's deletion as well as the new one's.

@@ -15,6 +15,7 @@ struct Choice {
 
 pub(super) fn estimate(fleet: &Fleet, prices: &Prices) -> Estimate {
     let mut choices = choices(fleet, prices);
+    let had_choices = !choices.is_empty();
     choices.retain(|choice| {
         choice.vcpus.zip(fleet.most_vcpus).is_none_or(|(own, limit)| own <= limit)
     });
@@ -24,6 +25,7 @@ pub(super) fn estimate(fleet: &Fleet, prices: &Prices) -> Estimate {
     };
     let most = match (fleet.most_vcpus, all(|it| it.vcpus).into_iter().min()) {
         (Some(limit), Some(smallest)) => fleet.most.at_most(limit / smallest),
+        (Some(_), None) if had_choices && choices.is_empty() => 0.into(),
         (Some(limit), None) if limit == 0 || fleet.most.exact().is_some() => {
             fleet.most.at_most(limit)
         }

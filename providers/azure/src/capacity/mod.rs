@@ -46,6 +46,8 @@ struct Request {
     demand: Demand,
     /// Whether the plan writes the object.
     is_written: bool,
+    /// Whether the old object stays until its replacement exists.
+    overlaps: bool,
 }
 
 #[async_trait]
@@ -127,7 +129,8 @@ impl Capacity {
                 place.region = demand.region.as_deref().map(region_name).or(place.region);
                 let request = Request {
                     position,
-                    demand: demand.clone(),
+                    demand: Demand { cluster, ..demand.clone() },
+                    overlaps: proposal.create_before_destroy && proposal.action == Action::Replace,
                     is_written: proposal.action != Action::Keep,
                 };
                 let is_same = |other: &Place| {
@@ -191,9 +194,9 @@ impl Place {
 
 impl Request {
     fn asks_for_more(&self) -> bool {
-        let Demand { before, after, rolls, .. } = &self.demand;
+        let Demand { before, after, surging, .. } = &self.demand;
         let is_new = |after| !before.as_ref().is_some_and(|before| before.is_like(after));
-        self.is_written && after.as_ref().is_some_and(|after| *rolls || is_new(after))
+        self.is_written && after.as_ref().is_some_and(|after| *surging > 0 || is_new(after))
     }
 }
 

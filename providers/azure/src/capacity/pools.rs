@@ -61,36 +61,36 @@ pub(crate) fn describe(
     planned.notes.extend(old.and_then(|old| disruption(old, new, planned)));
     new.iter().for_each(|pool| planned.facts.add(planned_pool(cluster.clone(), pool, &at)));
 
-    let is_rebuilt = has_phase(planned, "rebuild-pool");
-    let spare = |fleet: Fleet| Fleet {
-        surge: if is_rebuilt { fleet.least.known } else { fleet.surge },
-        ..fleet
+    let running = |pool: &Value| count(pool, "node_count");
+    let surging = match old.zip(new) {
+        Some((_, new)) if has_phase(planned, "rebuild-pool") => fleet(new).least.known,
+        Some((old, new)) if rolling_edit(old, new).is_some() => {
+            surge(new, running(old).unwrap_or(0))
+        }
+        _ => 0,
     };
     planned.facts.add(Demand {
-        cluster: cluster.clone(),
-        region: None,
-        argument: Some(at.clone().key("vm_size")),
-        before: old.map(fleet),
-        after: new.map(fleet).map(spare),
-        held: old
-            .and_then(|pool| fleet(pool).machines(count(pool, "node_count")?))
-            .into_iter()
-            .collect(),
-        rolls: is_rebuilt
-            || old.zip(new).is_some_and(|(old, new)| rolling_edit(old, new).is_some()),
+        held: old.and_then(|pool| fleet(pool).machines(running(pool)?)).into_iter().collect(),
+        starting: new.filter(|_| old.is_none()).and_then(running).unwrap_or(0),
+        surging,
+        ..Demand::new(
+            cluster.clone(),
+            Some(at.key("vm_size")),
+            [old.map(fleet), new.map(|new| with_count(new, old))],
+        )
     });
-    let (before, after) = (default_node_pools(before), default_node_pools(&after));
-    if before.is_some() || after.is_some() {
-        let argument = Some(Path::attribute(AUTO_PROVISIONING));
-        planned.facts.add(Demand {
-            cluster,
-            region: None,
-            argument,
-            before,
-            after,
-            held: Vec::new(),
-            rolls: false,
-        });
+    let defaults = [before, &after].map(default_node_pools);
+    if defaults.iter().any(Option::is_some) {
+        planned.facts.add(Demand::new(cluster, Some(Path::attribute(AUTO_PROVISIONING)), defaults));
+    }
+}
+
+/// A pool that stops autoscaling, and is given no count, stays wherever the autoscaler left it.
+fn with_count(new: &Value, old: Option<&Value>) -> Fleet {
+    let is_left_alone = new.get("node_count").as_unknown().is_some_and(|it| it.origin().is_none());
+    match old.filter(|old| is_left_alone && autoscales(old) && !autoscales(new)).map(fleet) {
+        Some(Fleet { least, most, .. }) => Fleet { least, most, ..fleet(new) },
+        None => fleet(new),
     }
 }
 
@@ -139,6 +139,7 @@ fn planned_pool(cluster: Subject, pool: &Value, at: &Path) -> PlannedPool {
     PlannedPool {
         cluster,
         size: pool.get("vm_size").as_str().map(str::to_owned),
+        is_windows: is_word(pool.get("os_type"), "Windows"),
         taints,
         labels: labels
             .filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned())))
@@ -165,17 +166,16 @@ fn fleet(pool: &Value) -> Fleet {
         priority: if is_spot { Priority::Spot } else { Priority::Regular },
         is_windows: is_word(pool.get("os_type"), "Windows"),
         zones: pool.get("zones").children().filter_map(Value::as_str).map(str::to_owned).collect(),
-        surge: if is_spot {
-            0
-        } else {
-            surge(pool, count(pool, "node_count").or(least).unwrap_or(1))
-        },
+        surge: surge(pool, count(pool, most).or(least).unwrap_or(1)),
         ..Fleet::of(pool.get("vm_size").as_str(), least.into(), count(pool, most).into())
     }
 }
 
-/// AKS rounds a percentage up, and its default is 10%.
+/// AKS rounds a percentage up, and its default is 10%. Spot pools do not surge.
 fn surge(pool: &Value, nodes: u64) -> u64 {
+    if is_word(pool.get("priority"), "Spot") {
+        return 0;
+    }
     let written = pool.get("upgrade_settings").item(0).get("max_surge").as_str().unwrap_or("10%");
     match written.strip_suffix('%') {
         Some(percent) => percent.parse::<u64>().unwrap_or(0).saturating_mul(nodes).div_ceil(100),
@@ -183,10 +183,12 @@ fn surge(pool: &Value, nodes: u64) -> u64 {
     }
 }
 
+/// `1.34` and `1.34.3` may be one version.
 fn rolling_edit(old: &Value, new: &Value) -> Option<&'static str> {
+    let differ = |(old, new): (&str, &str)| old.split('.').zip(new.split('.')).any(|(a, b)| a != b);
     ROLLING
         .into_iter()
-        .find(|name| new.get(name).as_str().is_some() && old.get(name) != new.get(name))
+        .find(|name| old.get(name).as_str().zip(new.get(name).as_str()).is_some_and(differ))
 }
 
 fn has_phase(planned: &Planned, name: &str) -> bool {

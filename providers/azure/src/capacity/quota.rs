@@ -1,11 +1,12 @@
 //! Whether a region can supply what a plan asks for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hullform_model::Diagnostic;
 use hullform_model::forecast::{Amount, QuotaLine, Range};
-use hullform_model::provider::Proposal;
-use hullform_model::provider::machines::{Demand, Fleet, Priority, Sizes};
+use hullform_model::plan::Action;
+use hullform_model::provider::machines::{Fleet, Priority, Sizes};
+use hullform_model::provider::{Capability, Note, NoteKind, Proposal, Subject};
 
 use super::Request;
 use crate::arm::{Arm, Result};
@@ -30,6 +31,8 @@ pub(super) struct Stock {
 struct Draw {
     held: u64,
     needed: Range,
+    /// On top of that, for a while.
+    surge: Range,
 }
 
 impl Stock {
@@ -52,40 +55,33 @@ impl Stock {
         requests: &[Request],
         proposals: &mut [Proposal],
     ) -> Vec<QuotaLine> {
-        let mut blame = |request: &Request, mut problem: Diagnostic| {
-            problem.path.clone_from(&request.demand.argument);
-            proposals[request.position].problems.push(problem);
-        };
         for request in requests.iter().filter(|request| request.asks_for_more()) {
             let refusal =
                 request.demand.after.as_ref().and_then(|fleet| self.refusal(region, fleet));
-            refusal.into_iter().for_each(|problem| blame(request, problem));
+            request.blame(refusal, proposals);
         }
-        let draws: Vec<_> =
-            requests.iter().map(|request| (request, self.draws(&request.demand))).collect();
+        let draws: Vec<_> = requests.iter().map(|request| (request, self.draws(request))).collect();
         let mut lines = Vec::new();
         for (at, quota) in self.quotas.iter().enumerate() {
-            let on_it =
-                || draws.iter().filter_map(|(request, draws)| Some((*request, *draws.get(&at)?)));
-            let growing = || {
-                on_it().filter(|(request, draw)| {
-                    request.asks_for_more() && draw.needed != Range::default()
-                })
-            };
-            let others =
-                Amount::from(quota.used.saturating_sub(on_it().map(|(_, draw)| draw.held).sum()));
-            let needed =
-                Range { least: others, most: others } + on_it().map(|(_, draw)| draw.needed).sum();
+            let users: Vec<_> = draws
+                .iter()
+                .filter_map(|(request, draws)| Some((*request, *draws.get(&at)?)))
+                .collect();
+            let Quota { name, used, limit } = quota;
             let line = QuotaLine {
                 region: region.to_owned(),
-                name: quota.name.clone(),
-                limit: quota.limit,
-                used: quota.used,
-                needed,
+                name: name.clone(),
+                limit: *limit,
+                used: *used,
+                needed: total(*used, &users),
             };
-            for (request, draw) in growing() {
-                verdict(&line, draw).into_iter().for_each(|problem| blame(request, problem));
-            }
+            let growing = || {
+                users.iter().filter(|(request, draw)| {
+                    request.asks_for_more() && draw.total() != Range::default()
+                })
+            };
+            growing().for_each(|(request, draw)| request.blame(verdict(&line, *draw), proposals));
+            free_first(&line, &users, proposals);
             lines.extend(growing().next().map(|_| line));
         }
         lines
@@ -133,7 +129,7 @@ impl Stock {
     }
 
     /// By position among the quotas.
-    fn draws(&self, demand: &Demand) -> BTreeMap<usize, Draw> {
+    fn draws(&self, Request { demand, overlaps, .. }: &Request) -> BTreeMap<usize, Draw> {
         let position = |name: &str| self.quotas.iter().position(|quota| quota.is_called(name));
         let mut draws: BTreeMap<usize, Draw> = BTreeMap::new();
         for machine in &demand.held {
@@ -147,7 +143,12 @@ impl Stock {
                 draws.entry(at).or_default().held += machine.count.saturating_mul(offer.vcpus);
             }
         }
-        let Some(fleet) = &demand.after else { return draws };
+        let Some(fleet) = &demand.after else {
+            for draw in draws.values_mut().filter(|_| *overlaps) {
+                draw.needed = Range { least: draw.held.into(), most: draw.held.into() };
+            }
+            return draws;
+        };
         let offers: Vec<_> =
             self.offers.iter().filter(|offer| fleet.sizes.admit(&offer.name)).collect();
         let vcpus = || offers.iter().map(|offer| offer.vcpus);
@@ -165,7 +166,11 @@ impl Stock {
         let regular =
             family.into_iter().chain([REGIONAL]).filter(|_| fleet.priority != Priority::Spot);
         let names = regular.chain((fleet.priority != Priority::Regular).then_some(SPOT));
-        let surge = |size: u64| Amount::from(fleet.surge).times(Some(size));
+        let vcpus_of = |machines: u64, size: u64| Amount::from(machines).times(Some(size));
+        let surge = Range {
+            least: vcpus_of(demand.surging, smallest),
+            most: vcpus_of(fleet.surge.max(demand.surging), largest),
+        };
         let most =
             fleet.most_vcpus.into_iter().fold(fleet.most.times(Some(largest)), Amount::at_most);
         let is_certain = fleet.priority != Priority::Either;
@@ -173,12 +178,72 @@ impl Stock {
         for at in names.filter_map(position) {
             let draw = draws.entry(at).or_default();
             // An autoscaler keeps what it has for now, within its bounds.
-            let staying = most.at_most(draw.held).known.max(least.known);
-            let least = Amount { known: staying, ..least }
-                + if demand.rolls { surge(smallest) } else { 0.into() };
-            draw.needed = Range { least, most: most + surge(largest) };
+            let staying =
+                most.at_most(draw.held).known.max(vcpus_of(demand.starting, smallest).known);
+            draw.needed =
+                Range { least: Amount { known: staying.max(least.known), ..least }, most };
+            draw.surge = surge;
         }
         draws
+    }
+}
+
+impl Draw {
+    fn total(self) -> Range {
+        self.needed + self.surge
+    }
+}
+
+impl Request {
+    fn blame(&self, problem: Option<Diagnostic>, proposals: &mut [Proposal]) {
+        if let Some(mut problem) = problem {
+            problem.path.clone_from(&self.demand.argument);
+            proposals[self.position].problems.push(problem);
+        }
+    }
+}
+
+/// What will be in use of a quota of which `used` is now. A cluster upgrades one pool at a time.
+fn total(used: u64, users: &[(&Request, Draw)]) -> Range {
+    let others = Amount::from(used.saturating_sub(users.iter().map(|(_, draw)| draw.held).sum()));
+    let mut surges: HashMap<&Subject, Range> = HashMap::new();
+    for (request, Draw { surge, .. }) in users {
+        let Range { least, most } = surges.entry(&request.demand.cluster).or_default();
+        (least.known, most.known) =
+            (least.known.max(surge.least.known), most.known.max(surge.most.known));
+    }
+    let needs = users.iter().map(|(_, draw)| draw.needed).chain(surges.into_values());
+    Range { least: others, most: others } + needs.sum()
+}
+
+/// Where the plan fits only thanks to what it gives back, it has to give that back first.
+fn free_first(line: &QuotaLine, users: &[(&Request, Draw)], proposals: &mut [Proposal]) {
+    // A replacement deletes first by itself.
+    let freed = |(request, draw): &(&Request, Draw)| match proposals[request.position].action {
+        Action::Update | Action::Delete => draw.held.saturating_sub(draw.needed.least.known),
+        _ => 0,
+    };
+    let givers: Vec<_> =
+        users.iter().filter(|user| freed(user) > 0).map(|(request, _)| request.position).collect();
+    if givers.is_empty()
+        || line.needed.least.known.saturating_add(users.iter().map(freed).sum()) <= line.limit
+    {
+        return;
+    }
+    let room = Capability {
+        kind: "quota",
+        subject: Subject::Named(format!("{}/{}", line.region, line.name)),
+        within: None,
+    };
+    let names: Vec<_> = givers.iter().map(|giver| proposals[*giver].address.to_string()).collect();
+    let text = format!("it waits for {} to free the quota {}", names.join(" and "), line.name);
+    for giver in givers {
+        proposals[giver].links.provides.push(room.clone());
+    }
+    for (request, _) in users.iter().filter(|(_, draw)| draw.total().least.known > draw.held) {
+        let taker = &mut proposals[request.position];
+        taker.links.awaits.push(room.clone());
+        taker.notes.push(Note::new(NoteKind::Info, &text));
     }
 }
 
@@ -194,7 +259,7 @@ fn verdict(
     let fix =
         |total: u64| format!("ask Azure to raise it to {total}, or choose another size or region");
     let (least, most) = (needed.least.known, needed.most.known);
-    if least > ceiling && own.needed.least.known > own.held {
+    if least > ceiling && own.total().least.known > own.held {
         let error = Diagnostic::error(format!("the quota {name} in {region} is too small"));
         Some(
             error
@@ -203,7 +268,7 @@ fn verdict(
                 .rule(SHORTFALL),
         )
     } else {
-        (most > ceiling && own.needed.most.known > own.needed.least.known).then(|| {
+        (most > ceiling && own.total().most.known > own.total().least.known).then(|| {
             let warning = Diagnostic::warning(format!("the quota {name} in {region} may run out"));
             warning
                 .detail(detail("At full scale, or during an upgrade, the need is", most))

@@ -51,6 +51,8 @@ impl Lifecycle<'_> {
         };
         if !planned.replace.is_empty() {
             planned.loss = request.prior.and_then(|prior| self.loss(prior));
+            planned.creates_first =
+                self.is_renamed_in_use(request.prior, &manifest, &planned.replace);
             // The engine plans the new object apart, and takes its facts from there.
             return Ok(planned);
         } else if is_written {
@@ -77,6 +79,24 @@ impl Lifecycle<'_> {
         object = object.scoped(is_cluster_scoped);
         let host = self.connector.host().filter(|_| is_cluster_scoped || !is_unplaced)?;
         Some(object.identity(&host))
+    }
+
+    /// Whether the old object would wait for ever for users that wait for the new one.
+    fn is_renamed_in_use(
+        &self,
+        prior: Option<&Object>,
+        manifest: &Value,
+        reasons: &[Replacement],
+    ) -> bool {
+        let name = manifest.get("metadata").get("name").as_str();
+        let Some((old, name)) = prior.and_then(|prior| self.stored_ref(prior).ok()).zip(name)
+        else {
+            return false;
+        };
+        let stays_in_its_cluster = reasons.iter().all(|reason| reason.path.is_some());
+        stays_in_its_cluster
+            && old.name != name
+            && self.rules(&old).is_some_and(|rules| rules.is_held_by_its_users())
     }
 
     /// What replacing `prior` destroys. If its cluster goes, the consent to that covers it.

@@ -1,7 +1,7 @@
 //! KAITO, and gpu-provisioner, which makes its nodes.
 
 pub(crate) mod machines;
-mod shape;
+pub(crate) mod shape;
 pub(crate) mod sizing;
 mod workspace;
 
@@ -20,6 +20,7 @@ pub(crate) const GPU_PROVISIONER: &str = "gpu-provisioner";
 /// The name of its chart, and of its controller's image.
 const PROGRAM: &str = "workspace";
 const SOURCE_FLAG: &str = "--node-provisioner=";
+const FAMILY_FLAG: &str = "--default-node-image-family=";
 const CONTROLLER: &str = "KAITO's controller and webhook";
 const NODE_PROVISIONER: &str = "its node provisioner";
 
@@ -79,7 +80,11 @@ impl Platform for Kaito {
                 let daemons = daemons.into_iter().filter(|(is_on, _)| *is_on);
                 let daemons =
                     daemons.map(|(_, image)| sketch::workload("DaemonSet", image, &[], &anywhere));
-                let controller = deployment(PROGRAM, &[format!("{SOURCE_FLAG}{source}")]);
+                let family = values["defaultNodeImageFamily"].as_str().unwrap_or_default();
+                let controller = deployment(
+                    PROGRAM,
+                    &[format!("{SOURCE_FLAG}{source}"), format!("{FAMILY_FLAG}{family}")],
+                );
                 daemons.chain([controller, sketch::crd("kaito.sh", "Workspace")]).collect()
             }
             _ => return None,
@@ -108,6 +113,12 @@ pub(crate) fn is_its_controller(manifest: &Json) -> bool {
     is_controller(manifest, PROGRAM)
         && (containers(manifest).any(is_from_kaito)
             || arguments(manifest).any(|it| it.starts_with(SOURCE_FLAG)))
+}
+
+pub(crate) fn default_image_family(controller: &Json) -> Option<&str> {
+    arguments(controller)
+        .find_map(|argument| argument.strip_prefix(FAMILY_FLAG))
+        .filter(|it| !it.trim().is_empty())
 }
 
 /// `None` if the controller does not say, as those before 0.11 do not.

@@ -2,7 +2,7 @@
 
 use hullform_kubernetes::field_path;
 use hullform_kubernetes::text::is_dns_label;
-use hullform_model::{Diagnostic, Diagnostics, Value};
+use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 
 use super::sizing::uses_vllm;
 use crate::manifest::{Manifest, unlisted};
@@ -23,6 +23,7 @@ pub(super) fn check(workspace: &Value) -> Diagnostics {
         ),
         unlisted_annotation(workspace, "use-local-weights", &["true", "false"]),
         invalid_image_family(workspace),
+        selects_by_own_labels(workspace),
     ];
     problems.into_iter().flatten().chain(clashes(workspace)).chain(adapters(workspace)).collect()
 }
@@ -124,6 +125,26 @@ fn unlisted_annotation(workspace: &Value, name: &str, words: &[&str]) -> Option<
 
 fn invalid_image_family(workspace: &Value) -> Option<Diagnostic> {
     let path = field_path("metadata.annotations").key("kaito.sh/node-image-family");
-    let family = workspace.at(&path).as_str()?.trim().to_lowercase();
+    unknown_image_family(path.clone(), workspace.at(&path).as_str()?)
+}
+
+pub(crate) fn unknown_image_family(path: Path, family: &str) -> Option<Diagnostic> {
+    let family = family.trim().to_lowercase();
     unlisted(KAITO_IMAGE_FAMILY, "node image family", (path, &family), &["ubuntu", "azurelinux"])
+}
+
+fn selects_by_own_labels(workspace: &Value) -> Option<Diagnostic> {
+    const LABELS: &str = "resource.labelSelector.matchLabels";
+    const OWN: [&str; 4] = ["workspace", "workspacenamespace", "ragengine", "ragenginenamespace"];
+    let is_own =
+        |key: &String| key.strip_prefix("kaito.sh/").is_some_and(|name| OWN.contains(&name));
+    workspace
+        .field(LABELS)
+        .entries()
+        .filter(|labels| !labels.is_empty() && labels.keys().all(is_own))?;
+    Some(KAITO_WORKSPACE.error(
+        field_path(LABELS),
+        "the selector has only KAITO's own labels",
+        "add one of yours",
+    ))
 }

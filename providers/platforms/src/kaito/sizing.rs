@@ -77,7 +77,7 @@ fn check_model(workspace: &Value) -> Option<Diagnostic> {
 
 fn check_size(workspace: &Value) -> Option<Diagnostic> {
     let (path, written) = (field_path(SIZE), workspace.text(SIZE)?);
-    let has_preset = workspace.has("inference.preset") || workspace.has("tuning");
+    let has_preset = has_preset(workspace);
     let fitting = || suggestion(model(workspace));
     let Some(size) = GpuSize::named(written) else {
         return check_unlisted(
@@ -87,18 +87,35 @@ fn check_size(workspace: &Value) -> Option<Diagnostic> {
         );
     };
     let gpu = &size.gpu;
-    Some(match size.capability {
-        Some(capability) if has_preset && capability < LEAST_CAPABILITY => KAITO_GPU_TOO_OLD
-            .error(path, format!("the {gpu} of {} is too old for KAITO", size.name), fitting())
-            .detail(format!("Its compute capability is {capability:.1}, and KAITO 0.12 needs {LEAST_CAPABILITY:.1}.")),
+    Some(match too_old(workspace, size, path.clone()) {
+        Some(problem) => problem,
         _ if size.name != written => KAITO_SIZE
-            .error(path, format!("`{written}` is in the wrong case"), format!("write `{}`", size.name))
+            .error(
+                path,
+                format!("`{written}` is in the wrong case"),
+                format!("write `{}`", size.name),
+            )
             .detail("KAITO would pay for the node, and never see it as ready."),
         _ if has_preset && uses_vllm(workspace)? && size.memory_gib.is_none() => KAITO_SIZE
             .error(path, format!("KAITO cannot fit a model to {written}"), fitting())
             .detail(format!("KAITO 0.12 admits this {gpu} size, and then never makes its nodes.")),
         _ => return too_big_for_one_node(workspace, size),
     })
+}
+
+/// For nodes of `size`, which the field at `path` chooses.
+pub(crate) fn too_old(workspace: &Value, size: &GpuSize, path: Path) -> Option<Diagnostic> {
+    let capability =
+        size.capability.filter(|it| *it < LEAST_CAPABILITY && has_preset(workspace))?;
+    let summary = format!("the {} of {} is too old for KAITO", size.gpu, size.name);
+    let detail = format!(
+        "Its compute capability is {capability:.1}, and KAITO 0.12 needs {LEAST_CAPABILITY:.1}."
+    );
+    Some(KAITO_GPU_TOO_OLD.error(path, summary, suggestion(model(workspace))).detail(detail))
+}
+
+fn has_preset(workspace: &Value) -> bool {
+    workspace.has("inference.preset") || workspace.has("tuning")
 }
 
 /// For a size that has no GPU, is misspelt, or is newer than our table.
@@ -124,13 +141,29 @@ fn check_unlisted(written: &str, needs_gpu: bool, fitting: String) -> Option<Dia
     })
 }
 
-/// Whether it is a later version of a GPU that we know, or a recent version of another.
+/// Whether it is a later version of a GPU that we know, or a recent version of a GPU whose name is
+/// no slip for one of those.
 fn is_newer(name: SizeName<'_>) -> bool {
     const LAST_COMPLETE_VERSION: u64 = 4;
-    let known = GpuSize::all().iter().filter_map(|size| SizeName::parse(&size.name));
-    let gpu = |name: SizeName<'_>| name.accelerator.map(str::to_ascii_uppercase);
-    let latest = known.filter(|other| gpu(*other) == gpu(name)).map(|other| other.version).max();
-    name.version > latest.unwrap_or(LAST_COMPLETE_VERSION)
+    let gpu = |name: SizeName<'_>| name.accelerator.unwrap_or_default().to_ascii_uppercase();
+    let known = || GpuSize::all().iter().filter_map(|size| SizeName::parse(&size.name));
+    match known().filter(|other| gpu(*other) == gpu(name)).map(|other| other.version).max() {
+        Some(latest) => name.version > latest,
+        None => {
+            name.version > LAST_COMPLETE_VERSION
+                && !known().any(|other| is_slip(&gpu(name), &gpu(other)))
+        }
+    }
+}
+
+/// New GPUs change a digit or the first letter. Fingers confuse, double and drop characters.
+fn is_slip(written: &str, known: &str) -> bool {
+    let drops_one = |long: &str, short: &str| {
+        let mut halves = (1..long.len()).filter_map(|at| long.split_at_checked(at));
+        halves.any(|(start, rest)| short.strip_prefix(start) == rest.get(1..))
+    };
+    let confused = written.replace('O', "0").replace(['I', 'L'], "1");
+    confused == known || drops_one(written, known) || drops_one(known, written)
 }
 
 /// The transformers runtime does not spread a model over nodes.
@@ -220,13 +253,22 @@ mod tests {
             "NC42ads_A100_v4",
             "NC24ads_A10O_v4",
             "NC24ads_A100",
+            "NC40ads_H10O_v5",
+            "NC40ads_H1000_v5",
+            "ND96isr_H20_v5",
             "NC24ads-A100-v4",
             "E4s_v5",
         ] {
             assert!(is_error(&format!("Standard_{slip}")), "{slip}");
         }
         assert!(is_error("NC24ads_A100_v4") && is_error(""));
-        for new in ["NC40ads_H100_v6", "ND96isr_B300_v7", "ND96isr_B200_v5"] {
+        for new in [
+            "NC40ads_H100_v6",
+            "ND96isr_B300_v7",
+            "ND96isr_B100_v5",
+            "ND96isr_GH200_v6",
+            "ND96isr_H300_v6",
+        ] {
             assert!(!is_error(&format!("Standard_{new}")), "{new}");
         }
     }

@@ -95,7 +95,11 @@ impl Owner {
             let is_ours = claim.rsplit_once('-')?.0 == self.node_pool;
             is_ours.then_some((seen(event), claim, event["message"].as_str()?))
         });
-        current.max().map(|(_, claim, message)| format!("NodeClaim {claim}: {message}"))
+        let (_, claim, message) = current.max()?;
+        Some(format!(
+            "NodeClaim {claim}: {}",
+            message.trim_start_matches(&format!("NodeClaim {claim} event: "))
+        ))
     }
 
     /// Its claims, and its single machines by their Azure IDs.

@@ -32,7 +32,11 @@ impl KindRules for NodeClass {
         problems.into_iter().flatten().collect()
     }
 
-    /// It cannot go while a claim uses it.
+    fn is_held_by_its_users(&self) -> bool {
+        true
+    }
+
+    /// Its nodes may have to drain first.
     fn timeout(&self) -> Duration {
         Duration::from_secs(30 * 60)
     }

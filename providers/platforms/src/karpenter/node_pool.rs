@@ -170,7 +170,8 @@ fn static_capacity(pool: &Value) -> impl Iterator<Item = Diagnostic> {
     let clashes = [
         (pool.has("spec.weight"), "spec.weight", "remove `weight`"),
         (
-            limits.is_some_and(|it| it.keys().any(|key| key != "nodes")),
+            limits
+                .is_some_and(|it| it.iter().any(|(key, limit)| key != "nodes" && !limit.is_null())),
             "spec.limits",
             "limit only `nodes`",
         ),
@@ -185,16 +186,13 @@ fn static_capacity(pool: &Value) -> impl Iterator<Item = Diagnostic> {
 pub(crate) fn fleet(pool: &Value) -> Fleet {
     let requirements = Requirement::all(pool);
     let priority = requirements.as_deref().map_or(Priority::Either, requirements::priority);
+    let gpus = requirements.as_deref().map_or(0, requirements::fewest_gpus);
     let sizes = requirements.map_or(Sizes::Unknown, requirements::sizes);
     let limits = pool.field("spec.limits");
     let limit =
         |name: &str| hullform_kubernetes::compare::whole_quantity(&limits.get(name).to_json());
     // A limit on GPUs bounds nothing where a machine may have none.
-    let has_only_gpus = !["Standard_D4s_v5", "Standard_E4s_v5", "Standard_F4s_v2"]
-        .iter()
-        .any(|size| sizes.admit(size))
-        && Requirement::all(pool).is_some_and(|all| requirements::ask_for_gpus(&all));
-    let bounds = [limit("nodes"), limit("nvidia.com/gpu").filter(|_| has_only_gpus)];
+    let bounds = [limit("nodes"), limit("nvidia.com/gpu").and_then(|most| most.checked_div(gpus))];
     let is_limited = !limits.is_wholly_known() || limits.has("memory");
     let open = if is_limited { Amount::UNKNOWN } else { Amount::UNBOUNDED };
     let (least, most) = match pool.lacks("spec.replicas") {

@@ -12,6 +12,7 @@ use crate::rules::{KARPENTER_REQUIREMENT, KARPENTER_RESTRICTED_LABEL};
 
 pub(crate) const FIELD: &str = "spec.template.spec.requirements";
 const OPERATORS: [&str; 8] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"];
+const MOST_GPUS: u64 = 16;
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
 const SIZE_KEYS: [&str; 2] = ["node.kubernetes.io/instance-type", "karpenter.azure.com/sku-name"];
 
@@ -53,6 +54,10 @@ pub(super) fn check(pool: &Value) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for (index, written) in pool.field(FIELD).children().enumerate() {
         let path = field_path(FIELD).index(index);
+        let operator = written.text("operator").map(|word| (path.clone().key("operator"), word));
+        problems.extend(
+            operator.and_then(|it| unlisted(KARPENTER_REQUIREMENT, "operator", it, &OPERATORS)),
+        );
         problems
             .extend(written.text("key").and_then(|key| restricted(path.clone().key("key"), key)));
         problems.extend(
@@ -132,9 +137,7 @@ impl Requirement {
                     unlisted(KARPENTER_REQUIREMENT, key, (at("values"), value), words)
                 })
             }
-            _ => {
-                unlisted(KARPENTER_REQUIREMENT, "operator", (at("operator"), operator), &OPERATORS)
-            }
+            _ => None,
         }
     }
 
@@ -166,6 +169,30 @@ impl Requirement {
         }
     }
 
+    /// The fewest GPUs of each choice that it leaves. `None` if it says nothing of GPUs.
+    fn gpus_per_node(&self) -> Option<impl Iterator<Item = u64>> {
+        let of_size = |size: &String| match GpuSize::named(size) {
+            Some(size) => size.gpus.unwrap_or(1),
+            None => SizeName::parse(size).is_some_and(|name| name.family == 'N').into(),
+        };
+        let counts: Vec<u64> =
+            match (self.key.strip_prefix("karpenter.azure.com/sku-"), self.operator.as_str()) {
+                (_, "In") if SIZE_KEYS.contains(&self.key()) => {
+                    self.values.iter().map(of_size).collect()
+                }
+                (Some("family"), "In") => {
+                    self.values.iter().map(|family| (family == "N").into()).collect()
+                }
+                (Some("gpu-count"), _) => (0..=MOST_GPUS)
+                    .find(|gpus| self.admits(Some(&gpus.to_string())))
+                    .into_iter()
+                    .collect(),
+                (Some("gpu-name" | "gpu-manufacturer"), _) => vec![(!self.admits(None)).into()],
+                _ => return None,
+            };
+        Some(counts.into_iter())
+    }
+
     /// It errs towards yes, where the size's name and our tables do not tell.
     fn admits_size(&self, size: &str, name: SizeName<'_>) -> bool {
         let gpu = GpuSize::named(size);
@@ -194,8 +221,9 @@ pub(crate) fn sizes(requirements: Vec<Requirement>) -> Sizes {
     let listing =
         requirements.iter().find(|it| it.operator == "In" && SIZE_KEYS.contains(&it.key()));
     let named = listing.map(|listing| listing.values.clone());
+    let is_listed = named.is_some();
     let admits = move |size: &str| {
-        let name = SizeName::parse(size).filter(|name| !name.is_constrained);
+        let name = SizeName::parse(size).filter(|name| is_listed || !name.is_constrained);
         name.is_some_and(|name| requirements.iter().all(|it| it.admits_size(size, name)))
     };
     match named {
@@ -217,18 +245,14 @@ pub(crate) fn priority(requirements: &[Requirement]) -> Priority {
 
 /// Whether they ask for GPUs, as opposed to merely not ruling them out.
 pub(crate) fn ask_for_gpus(requirements: &[Requirement]) -> bool {
-    let asks = |it: &Requirement| match it.key() {
-        "karpenter.azure.com/sku-family" => it.operator == "In" && it.admits(Some("N")),
-        key if SIZE_KEYS.contains(&key) => {
-            it.operator == "In" && it.values.iter().any(|size| GpuSize::named(size).is_some())
-        }
-        key => {
-            key.starts_with("karpenter.azure.com/sku-gpu-")
-                && !it.admits(None)
-                && !it.admits(Some("0"))
-        }
-    };
-    requirements.iter().any(asks)
+    requirements
+        .iter()
+        .any(|it| it.gpus_per_node().is_some_and(|mut counts| counts.any(|gpus| gpus > 0)))
+}
+
+/// The fewest GPUs that a node can have.
+pub(crate) fn fewest_gpus(requirements: &[Requirement]) -> u64 {
+    requirements.iter().filter_map(|it| it.gpus_per_node()?.min()).max().unwrap_or(0)
 }
 
 #[cfg(test)]

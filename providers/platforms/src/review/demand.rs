@@ -4,7 +4,8 @@ use hullform_kubernetes::facts::Resident;
 use hullform_kubernetes::field_path;
 use hullform_model::Value;
 use hullform_model::forecast::Amount;
-use hullform_model::provider::machines::{Demand, Fleet};
+use hullform_model::provider::machines::{Demand, Fleet, Machine};
+use hullform_schemas::sizes::SizeName;
 
 use super::workspaces::context;
 use super::{Finding, Findings, Stack, disruption};
@@ -26,7 +27,7 @@ pub(super) fn of(stack: &Stack<'_>) -> Findings {
 
 fn demand(resident: &Resident, stack: &Stack<'_>) -> Option<Demand> {
     let Resident { venue, before, after, source } = resident;
-    let manifest = after.as_ref().or(before.as_ref())?;
+    let manifest = after.iter().chain(before).find(|it| it.has("kind")).or(after.as_ref())?;
     let (field, fleet): (_, FleetOf<'_>) = if manifest.is(kaito::WORKSPACE)
         && !manifest.lacks(sizing::SIZE)
     {
@@ -35,32 +36,46 @@ fn demand(resident: &Resident, stack: &Stack<'_>) -> Option<Demand> {
         ("spec.limits", &|pool, _| karpenter::node_pool::fleet(pool))
     } else if manifest.is(hypershift::NODE_POOL) && !manifest.lacks(hypershift::node_pool::SIZE) {
         (hypershift::node_pool::SIZE, &|pool, _| hypershift::node_pool::fleet(pool))
+    } else if manifest.get("kind").is_unknown() {
+        ("kind", &|_, _| Fleet::of(None, 0.into(), Amount::UNKNOWN))
     } else {
         return None;
     };
     let (old, mut new) =
         (before.as_ref().map(|it| fleet(it, true)), after.as_ref().map(|it| fleet(it, false)));
-    let claims = before.as_ref().and_then(|before| disruption::claims_of(stack, before));
     // KAITO counts once, whatever becomes of the configuration that it read.
     if manifest.is(kaito::WORKSPACE) && old.is_some() && new.is_some() {
         new.clone_from(&old);
     }
-    let held = match claims {
+    let held: Vec<_> = match before.as_ref().and_then(|before| disruption::claims_of(stack, before))
+    {
         Some(claims) => claims.into_iter().filter_map(claims::machine).collect(),
         None => old.iter().filter_map(|fleet| fleet.machines(fleet.least.known)).collect(),
     };
     let edits = before.as_ref().zip(after.as_ref()).filter(|_| manifest.is(hypershift::NODE_POOL));
-    Some(Demand {
-        cluster: venue.subject.clone(),
-        region: hosted_region(manifest, stack),
-        argument: source.argument(&field_path(field)),
-        before: old,
-        after: new,
-        held,
-        rolls: edits.is_some_and(|(before, after)| {
-            !hypershift::node_pool::rolling_edits(before, after).is_empty()
-        }),
-    })
+    let rolls = edits.is_some_and(|(before, after)| {
+        !hypershift::node_pool::rolling_edits(before, after).is_empty()
+    });
+    let surging =
+        new.iter().filter(|_| rolls).map(|fleet| fleet.surge.min(fleet.least.known)).sum();
+    let is_dynamic = manifest.is(karpenter::NODE_POOL) && manifest.lacks("spec.replicas");
+    let sides = [old, new]
+        .map(|side| side.map(|fleet| if is_dynamic { keeping(fleet, &held) } else { fleet }));
+    let demand = Demand::new(venue.subject.clone(), source.argument(&field_path(field)), sides);
+    Some(Demand { region: hosted_region(manifest, stack), held, surging, ..demand })
+}
+
+/// A limit stops a NodePool from growing, and takes no node away.
+fn keeping(fleet: Fleet, held: &[Machine]) -> Fleet {
+    let vcpus = held
+        .iter()
+        .filter_map(|it| Some(SizeName::parse(&it.size)?.vcpus.saturating_mul(it.count)))
+        .sum();
+    let most = fleet
+        .most
+        .exact()
+        .map_or(fleet.most, |most| most.max(held.iter().map(|it| it.count).sum()).into());
+    Fleet { most, most_vcpus: fleet.most_vcpus.map(|limit| limit.max(vcpus)), ..fleet }
 }
 
 /// A longer context only ever takes more nodes, so one that is not known leaves a lower bound.

@@ -6,10 +6,12 @@ use hullform_model::provider::{Note, NoteKind};
 use hullform_model::{Json, Path, Value};
 use serde_json::json;
 
-use super::{Finding, Findings, Stack, Stated};
+use super::{Finding, Findings, Object, Stack, Stated};
 use crate::karpenter::claims::Owner;
+use crate::karpenter::node_pool::CLASS;
 use crate::karpenter::requirements::{self, Requirement};
 use crate::manifest::{Manifest, changed};
+use crate::rules::KARPENTER_NODE_CLASS;
 use crate::{hypershift, kaito, karpenter};
 
 /// What Karpenter stamps on a NodePool's nodes, and finds them drifted from.
@@ -28,6 +30,33 @@ pub(super) fn notes(stack: &Stack<'_>) -> Findings {
     notes
         .map(|(position, text)| (position, Finding::Note(Note::new(NoteKind::Disruption, text))))
         .collect()
+}
+
+/// A node class cannot go while it has nodes, and a NodePool that still names it keeps them.
+pub(super) fn held_classes(stack: &Stack<'_>) -> Findings {
+    let is_class = |it: &&Value| it.is(karpenter::NODE_CLASS) || it.is(hypershift::NODE_CLASS);
+    let leaving = stack.residents.iter().filter(|it| it.fact.after.is_none());
+    let held = leaving.filter_map(|class| {
+        let manifest = class.fact.before.as_ref().filter(is_class)?;
+        let used = nodes(Some(claims_of(stack, manifest)?.len() as u64), "node")?;
+        let names_it =
+            |pool: &Object<'_>| pool.manifest.field(CLASS).text("name") == manifest.name();
+        let pool = stack
+            .of_kind(karpenter::NODE_POOL)
+            .filter(|pool| pool.by.fact.before.is_some())
+            .find(names_it)?
+            .by
+            .proposal;
+        let error = KARPENTER_NODE_CLASS
+            .error(
+                Path::default(),
+                "the node class cannot be deleted while it is in use",
+                "edit it in place, or give it a new name",
+            )
+            .detail(format!("It has {used}, and {} still names it.", pool.address));
+        Some(class.against(pool, error))
+    });
+    held.collect()
 }
 
 pub(super) fn has_claims(manifest: &Value) -> bool {
@@ -80,6 +109,22 @@ fn describe(
             _ => has_nodes.then_some(format!("it drains and deletes {}", nodes(count, "node")?)),
         };
     };
+    let replicas =
+        before.count("spec.replicas").zip(after.count("spec.replicas")).filter(|_| has_nodes);
+    let drained =
+        replicas.and_then(|(was, will_be)| nodes(Some(was.saturating_sub(will_be)), "node"));
+    let drained = drained.map(|nodes| format!("it drains and deletes {nodes}"));
+    let texts: Vec<_> =
+        drained.into_iter().chain(rolling(fact, [before, after], claims, count)).collect();
+    Some(texts.join(", and ")).filter(|text| !text.is_empty())
+}
+
+fn rolling(
+    fact: &Resident,
+    [before, after]: [&Value; 2],
+    claims: Option<Vec<&Json>>,
+    count: Option<u64>,
+) -> Option<String> {
     let edits = rolling_edits(before, after);
     let (field, count) = match edits.into_iter().next() {
         Some(field) => (field, count),

@@ -1,5 +1,7 @@
 //! Whether the GPU Operator can make the GPUs of each group of nodes usable.
 
+use std::collections::BTreeMap;
+
 use hullform_kubernetes::field_path;
 use hullform_model::plan::Action;
 use hullform_model::provider::Proposal;
@@ -16,6 +18,8 @@ use crate::{kaito, karpenter};
 
 /// With `false`, it keeps the operator's driver off a node.
 const DRIVER_LABEL: &str = "nvidia.com/gpu.deploy.driver";
+/// With `false`, it keeps the whole operator off.
+const OPERANDS_LABEL: &str = "nvidia.com/gpu.deploy.operands";
 
 /// Nodes with NVIDIA GPUs that are alike.
 struct Nodes<'a> {
@@ -24,7 +28,7 @@ struct Nodes<'a> {
     taints: Vec<Taint>,
     /// Whether they start with a driver, if that is known.
     has_driver: Option<bool>,
-    refuse_operator_driver: bool,
+    labels: BTreeMap<&'a str, &'a str>,
 }
 
 struct Taint {
@@ -34,7 +38,8 @@ struct Taint {
 }
 
 pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
-    let groups = gpu_nodes(stack);
+    let mut groups = gpu_nodes(stack);
+    groups.retain(|nodes| nodes.labels.get(OPERANDS_LABEL) != Some(&"false"));
     let Some(policy) = stack.of_kind(CLUSTER_POLICY).next() else {
         return groups.iter().filter(|_| !is_partial).filter_map(lacks_operator).collect();
     };
@@ -80,8 +85,13 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
 
 fn drivers(policy: Object<'_>, nodes: &Nodes<'_>) -> Option<(usize, Finding)> {
     const ENABLED: &str = "spec.driver.enabled";
+    // NVIDIADriver objects then choose the nodes, each by a selector of its own.
+    if policy.manifest.field("spec.driver.useNvidiaDriverCRD").as_bool() == Some(true) {
+        return None;
+    }
     let enabled = policy.manifest.field(ENABLED);
-    let from_operator = (enabled.is_null() || enabled.as_bool()?) && !nodes.refuse_operator_driver;
+    let from_operator = (enabled.is_null() || enabled.as_bool()?)
+        && nodes.labels.get(DRIVER_LABEL) != Some(&"false");
     let address = &nodes.proposal.address;
     let (summary, fix) = match (nodes.has_driver?, from_operator) {
         (true, true) => (
@@ -113,17 +123,24 @@ fn lacks_operator(nodes: &Nodes<'_>) -> Option<(usize, Finding)> {
 
 fn gpu_nodes<'a>(stack: &Stack<'a>) -> Vec<Nodes<'a>> {
     let pools = stack.pools.iter().filter(|pool| pool.fact.size.as_deref().is_some_and(is_nvidia));
-    let pools = pools.map(|pool| Nodes {
+    let pools = pools.filter(|pool| !pool.fact.is_windows).map(|pool| Nodes {
         position: pool.position,
         proposal: pool.proposal,
         taints: pool.fact.taints.iter().filter_map(|text| Taint::parse(text)).collect(),
         has_driver: pool.fact.installs_gpu_driver,
-        refuse_operator_driver: pool.fact.labels.get(DRIVER_LABEL).is_some_and(|it| it == "false"),
+        labels: pool
+            .fact
+            .labels
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()))
+            .collect(),
     });
     let on_demand = stack.of_kind(karpenter::NODE_POOL);
     let on_demand = on_demand
         .filter(|pool| Requirement::all(pool.manifest).is_some_and(|all| ask_for_gpus(&all)));
     let on_demand = on_demand.map(|Object { by, manifest }| {
+        let labels =
+            manifest.field("spec.template.metadata.labels").entries().into_iter().flatten();
         let name = manifest.field(karpenter::node_pool::CLASS).text("name");
         let class =
             stack.of_kind(karpenter::NODE_CLASS).find(|class| class.manifest.name() == name);
@@ -138,11 +155,9 @@ fn gpu_nodes<'a>(stack: &Stack<'a>) -> Vec<Nodes<'a>> {
                 .filter_map(Taint::of)
                 .collect(),
             has_driver: mode.map(|mode| mode.as_str() != Some("None")),
-            refuse_operator_driver: manifest
-                .field("spec.template.metadata.labels")
-                .get(DRIVER_LABEL)
-                .as_str()
-                == Some("false"),
+            labels: labels
+                .filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+                .collect(),
         }
     });
     let workspaces = stack
@@ -153,7 +168,7 @@ fn gpu_nodes<'a>(stack: &Stack<'a>) -> Vec<Nodes<'a>> {
         proposal: by.proposal,
         taints: Taint::parse("sku=gpu:NoSchedule").into_iter().collect(),
         has_driver: Some(true),
-        refuse_operator_driver: false,
+        labels: BTreeMap::new(),
     });
     pools.chain(on_demand).chain(workspaces).collect()
 }

@@ -21,6 +21,8 @@ pub(crate) struct Stacks(pub(crate) Platforms);
 /// What to add to the change at a position.
 enum Finding {
     Problem(Diagnostic),
+    /// A problem between two changes, which the other one has waived.
+    Waived,
     Note(Note),
     Demand(Box<Demand>),
 }
@@ -46,12 +48,14 @@ impl Review for Stacks {
             findings.extend(gpus::check(stack, docket.is_partial));
             findings.extend(workspaces::check(stack, docket.is_partial));
             findings.extend(disruption::notes(stack));
+            findings.extend(disruption::held_classes(stack));
             findings.extend(demand::of(stack));
         }
         for (position, finding) in findings {
             let proposal = &mut docket.proposals[position];
             match finding {
                 Finding::Problem(problem) => proposal.problems.push(problem),
+                Finding::Waived => {}
                 Finding::Note(note) => proposal.notes.push(note),
                 Finding::Demand(demand) => proposal.facts.add(*demand),
             }

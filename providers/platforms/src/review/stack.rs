@@ -130,7 +130,9 @@ impl<T> Stated<'_, T> {
 
     /// A `problem` between this and `other`. One that the plan does not touch must not hold it up.
     pub(super) fn against(self, other: &Proposal, mut problem: Diagnostic) -> (usize, Finding) {
-        if !self.changes() && other.action == Action::Keep {
+        if problem.rule.is_some_and(|rule| other.waived.contains(&rule)) {
+            return (self.position, Finding::Waived);
+        } else if !self.changes() && other.action == Action::Keep {
             problem.severity = Severity::Warning;
         }
         (self.position, Finding::Problem(problem))

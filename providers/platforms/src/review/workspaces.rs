@@ -1,9 +1,12 @@
 //! Whether each Workspace suits the KAITO that will run it, and the configuration that it names.
 
 use hullform_kubernetes::{field_path, yaml};
-use hullform_model::{Diagnostic, Json, Value};
+use hullform_model::provider::machines::PlannedPool;
+use hullform_model::{Diagnostic, Json, Path, Value};
+use hullform_schemas::sizes::GpuSize;
 
-use super::{Findings, Stack};
+use super::{Findings, Object, Stack};
+use crate::kaito::shape::unknown_image_family;
 use crate::kaito::sizing::{self, DEFAULT_CONTEXT, SIZE};
 use crate::kaito::{self, NodeSource, WORKSPACE};
 use crate::manifest::{Manifest, runs};
@@ -15,8 +18,15 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
         .and_then(|it| Some((it.by.proposal, kaito::node_source(&it.manifest.to_json())?)));
     let has_karpenter =
         !stack.running("Deployment", |it| runs(it, crate::karpenter::PROGRAM)).is_empty();
-    let mut findings = Findings::new();
+    let mut findings = Findings::from_iter(controller.and_then(|controller| {
+        let problem = unknown_image_family(
+            Path::default(),
+            kaito::default_image_family(&controller.manifest.to_json())?,
+        )?;
+        Some(controller.blamed(problem))
+    }));
     for workspace in stack.of_kind(WORKSPACE) {
+        findings.extend(old_pools(stack, workspace));
         let context = context(stack, workspace.manifest, false);
         let misfit = context.and_then(|tokens| sizing::check_context(workspace.manifest, tokens));
         findings.extend(misfit.map(|problem| workspace.blamed(problem)));
@@ -29,6 +39,29 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
         }
     }
     findings
+}
+
+/// The pools that a Workspace with no nodes of its own selects, and cannot run on.
+fn old_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
+    const LABELS: &str = "resource.labelSelector.matchLabels";
+    let wanted = workspace.manifest.field(LABELS).entries();
+    let Some(wanted) = wanted.filter(|it| !it.is_empty() && workspace.manifest.lacks(SIZE)) else {
+        return Findings::new();
+    };
+    let is_selected = |pool: &PlannedPool| {
+        wanted.iter().all(|(key, value)| {
+            pool.labels.get(key).is_some_and(|it| Some(it.as_str()) == value.as_str())
+        })
+    };
+    let problems =
+        stack.pools.iter().filter(|pool| is_selected(pool.fact)).filter_map(|pool| {
+            let size = GpuSize::named(pool.fact.size.as_deref()?)?;
+            Some(workspace.against(
+                pool.proposal,
+                sizing::too_old(workspace.manifest, size, field_path(LABELS))?,
+            ))
+        });
+    problems.collect()
 }
 
 fn mismatch(workspace: &Value, source: NodeSource, has_karpenter: bool) -> Option<Diagnostic> {
