@@ -1,6 +1,4 @@
 # Inside the hosted cluster. Its kubeconfig is fetched on connecting, and never stored.
-#
-# A kubeconfig does not tell a plan that its cluster will be replaced, so each object says so itself.
 
 data "kubernetes_secret_v1" "guest_kubeconfig" {
   metadata {
@@ -24,10 +22,6 @@ resource "openshift_azure_node_class" "main" {
 
   # The fixed workers must outlast Karpenter's nodes, or OpenShift's own pods move there and block the drain.
   depends_on = [hypershift_node_pool.workers]
-
-  lifecycle {
-    replace_triggered_by = [hypershift_hosted_cluster.main.id]
-  }
 }
 
 resource "karpenter_node_pool" "main" {
@@ -60,10 +54,6 @@ resource "karpenter_node_pool" "main" {
   disruption {
     consolidation_policy = "WhenEmptyOrUnderutilized"
     consolidate_after    = "60s"
-  }
-
-  lifecycle {
-    replace_triggered_by = [hypershift_hosted_cluster.main.id]
   }
 }
 
@@ -108,9 +98,5 @@ resource "kubernetes_manifest" "workload" {
   timeouts {
     create = "30m"
     update = "30m"
-  }
-
-  lifecycle {
-    replace_triggered_by = [hypershift_hosted_cluster.main.id]
   }
 }

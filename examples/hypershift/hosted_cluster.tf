@@ -54,9 +54,4 @@ resource "hypershift_node_pool" "workers" {
   vm_size                          = var.vm_size
   subnet_id                        = module.infrastructure.subnet_id
   diagnostics_storage_account_type = "Managed"
-
-  # HyperShift deletes a cluster's pools with it.
-  lifecycle {
-    replace_triggered_by = [hypershift_hosted_cluster.main.id]
-  }
 }

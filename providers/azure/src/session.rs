@@ -7,7 +7,7 @@ use hullform_model::provider::{
     Applied, ApplyRequest, Note, NoteKind, Object, Operation, Part, PartAction, PlanRequest,
     Planned, Session, StepContext,
 };
-use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
+use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 
 use crate::arm::{Progress, Result};
 use crate::catalog::{Catalog, not_found};
@@ -143,6 +143,8 @@ impl Session for AzureSession {
         object: &Object,
     ) -> Result<Value, Diagnostic> {
         let (ty, arm) = (self.catalog.get(mode, type_name)?, self.connection.arm().await?);
-        timeouts::reading(&object.value, ty.quirks.open(arm, ty, &object.value)).await
+        let opened = timeouts::reading(&object.value, ty.quirks.open(arm, ty, &object.value)).await;
+        // A cluster whose creation failed has no credentials until the apply that repairs it.
+        opened.or_else(|error| failure(object).map(|_| Value::unknown(Type::Dynamic)).ok_or(error))
     }
 }

@@ -1,7 +1,7 @@
 //! The `kubernetes` provider, and what the `helm` provider and the platforms share with it.
 //!
 //! Every resource type is a way of spelling one manifest ([`ResourceType`]), so one lifecycle
-//! serves them all. What is special about a kind comes from a [`Platform`]: this crate names none.
+//! serves them all. The rules of a custom kind come from a [`Platform`].
 
 mod checks;
 mod cluster;

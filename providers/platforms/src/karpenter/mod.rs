@@ -6,7 +6,7 @@ pub(crate) mod node_pool;
 pub(crate) mod requirements;
 
 use async_trait::async_trait;
-use hullform_kubernetes::readiness::Readiness;
+use hullform_kubernetes::readiness::{Readiness, pod_trouble};
 use hullform_kubernetes::{Cluster, Facility, Footprint, KindRules, ObjectRef, Platform, Sketch};
 use hullform_model::Json;
 
@@ -68,13 +68,28 @@ impl Platform for Karpenter {
         })
     }
 
-    /// For a workload. Karpenter may yet find another size, so no refusal is final.
     async fn obstacle(&self, cluster: &Cluster, live: &Json) -> Option<Readiness> {
+        let object = ObjectRef::of(live)?;
+        if self.rules(object.group(), &object.kind).is_some() {
+            return controller_trouble(cluster).await.map(Readiness::Pending);
+        }
+        // Karpenter may yet find another size for a workload, so no refusal is final.
         match Owner::pool(selected_pool(live)?).obstacle(cluster, live).await? {
             Readiness::Failed(reason) => Some(Readiness::Pending(reason)),
             other => Some(other),
         }
     }
+}
+
+/// Why a self-hosted Karpenter is not running. Its objects then say nothing at all.
+async fn controller_trouble(cluster: &Cluster) -> Option<String> {
+    let selector = format!("app.kubernetes.io/name={PROGRAM}");
+    let controller = cluster.list("apps/v1", "Deployment", None, &selector).await.ok()?.pop()?;
+    if controller["status"]["availableReplicas"].as_u64() > Some(0) {
+        return None;
+    }
+    let trouble = pod_trouble(cluster, &controller).await.map(|it| format!(": {it}"));
+    Some(format!("Karpenter is not running{}", trouble.unwrap_or_default()))
 }
 
 /// The NodePool that a Pod, or a workload's pods, must run in.
