@@ -292,6 +292,21 @@ fn a_machine_that_azure_refuses_stops_its_workspace_at_once_and_a_leaked_one_is_
         "- Namespace unmanaged",
     ]);
 
+    let other_image = ["plan", "-var=workspace_node_image_family=azurelinux"];
+    run.ok(&other_image).says(&["the image stays as it is on 1 node"]);
+    let abandoned = "error[abandoned-machines]: kaito_workspace.phi";
+    run.fails(&["plan", "-var=node_provisioner=karpenter"]).says(&[
+        abandoned,
+        "It removes gpu-provisioner",
+        "/virtualMachines/0",
+    ]);
+    let files = std::fs::read_to_string(run.path("gpu-provisioner.tf")).unwrap();
+    let (before, role) = files.split_once("resource \"azurerm_role_assignment\"").unwrap();
+    run.write("gpu-provisioner.tf", format!("{before}{}", role.split_once("\n}\n").unwrap().1));
+    std::fs::remove_file(run.path("moved.tf")).unwrap();
+    run.fails(&["plan"]).says(&[abandoned, "a role of gpu-provisioner"]);
+    run.write("gpu-provisioner.tf", files);
+
     // With no provisioner, nothing deletes the pool.
     run.kubectl(&["scale", "deployment/gpu-provisioner", "-n=gpu-provisioner", "--replicas=0"])
         .exits_with(0);
@@ -326,9 +341,18 @@ fn an_edit_to_a_node_pool_says_how_many_nodes_it_rolls() {
     plan_with("cpu = 16", "cpu = 0").says(&["Monthly cost: $146 to $438, from $146 to $730"]);
     run.ok(&["plan", "-destroy"]).says(&["disruption: it drains and deletes 2 nodes"]);
 
+    run.edit("main.tf", "\"Auto\"", "\"Manual\"");
+    run.fails(&["plan"]).says(&["error[abandoned-machines]", "turns node auto-provisioning off"]);
+    run.edit("main.tf", "\"Manual\"", "\"Auto\"");
+    run.edit("main.tf", "replicas: 2", "replicas: 6");
+    run.edit("main.tf", "  yaml_body", "timeouts { update = \"8s\" }\n  yaml_body");
+    run.fails(&["apply", "-auto-approve"]).says(&["of 16 cpu that its limits allow"]);
+    run.edit("main.tf", "replicas: 6", "replicas: 2");
+    run.edit("main.tf", "timeouts { update = \"8s\" }\n", "");
+
     // A node class cannot go while it has nodes, so under a new name it must be made first.
     run.fails(&["plan", "-replace=karpenter_aks_node_class.main"])
-        .says(&["error[karpenter-node-class]", "It has 2 nodes"]);
+        .says(&["error[karpenter-node-class]", "still names it"]);
     run.edit("main.tf", "name     = \"main\"", "name     = \"next\"");
     run.edit("main.tf", "node_class  = \"main\"", "node_class  = \"next\"");
     run.apply(&[]).reports_in_order(&["class.main: created", "pool.main: updated", "destroyed"]);

@@ -143,6 +143,8 @@ fn fails_without(run: &Rehearsal, file: &str, removed: &str, flags: &[&str]) -> 
 
 fn a_replacement_needs_every_credential_and_role(run: &Rehearsal) {
     assert_eq!(guest_changes(run, &REPLACE[..1]), each("delete, create"));
+    run.fails(&["apply", "-auto-approve", REPLACE[0]])
+        .says(&["the hosted cluster, with its nodes", REPLACE[1]]);
     let limits = "timeouts {\n create = \"3s\"\n update = \"3s\"\n}\n  auto_node {";
     run.edit("hosted_cluster.tf", "auto_node {", limits);
 

@@ -27,6 +27,8 @@ fn one_apply_moves_a_running_workload_to_auto_provisioned_nodes() {
     assert_eq!(pools(&run), ["system 2", "user 2 auto"]);
 
     run.write("1.auto.tfvars", "overlay_and_cilium = true");
+    run.fails(&["plan", "-var=user_pools=[]"])
+        .says(&["error[nap-and-autoscaler]", "the pool `user` is autoscaled"]);
     run.ok(&["plan", "-out=plan.out"]).says(&[
         "in phases: settings, then overlay, then cilium, then auto-provisioning",
         "in phases: autoscaler-off, then resize",
@@ -68,7 +70,10 @@ fn one_apply_moves_a_running_workload_to_auto_provisioned_nodes() {
     );
     run.write("2.auto.tfvars", "delete_user_pools = true");
     assert_eq!(run.changes(&[]), [format!("{USER_POOL}: delete")]);
-    run.ok(&["apply", "plan.out"]);
+
+    // A check that is still to pass comes first.
+    run.ok(&["state", "rm", "kubernetes_workload_check.moved"]);
+    run.apply(&[]).reports_in_order(&[r#"inflate"]: created"#, r#"user"]: destroying"#]);
     run.assert_converged(&[]);
     assert_eq!(pools(&run), ["system 2"]);
 

@@ -244,6 +244,13 @@ fn of_a_whole_plan() -> Vec<(&'static str, String, [String; 2], &'static str, &'
             "did you mean `azurelinux`?",
         ),
         (
+            "kaito-model-fit",
+            format!("{plain}{own_nodes}"),
+            texts(A100, "Standard_NV36ads_A10_v5"),
+            "resource",
+            "needs 2 nodes",
+        ),
+        (
             "kaito-gpu-too-old",
             format!("{plain}{own_nodes}"),
             texts(A100, "Standard_NC4as_T4_v3"),
@@ -450,13 +457,13 @@ fn every_rule_is_documented_and_tested() {
         .lines()
         .filter_map(|row| row.strip_prefix("| `")?.split_once('`'));
     let documented: BTreeSet<_> = rows.map(|(name, _)| name).collect();
-    let of_azure = ["quota", "quota-headroom", "size-restricted"];
+    let online = ["quota", "quota-headroom", "size-restricted", "abandoned-machines"];
     let cases = OF_ONE_OBJECT
         .iter()
         .map(|case| case.rule)
         .chain(of_a_whole_plan().into_iter().map(|case| case.0));
-    assert_eq!(documented, cases.chain(of_azure).collect());
-    assert!(of_azure.iter().all(|rule| include_str!("capacity.rs").contains(&format!("[{rule}]"))));
+    assert_eq!(documented, cases.chain(online).collect());
+    assert!(online.iter().all(|rule| include_str!("capacity.rs").contains(&format!("[{rule}]"))));
     assert!(
         hullform_platforms::all().unwrap().rule_names.iter().all(|rule| documented.contains(rule))
     );

@@ -43,16 +43,19 @@ resource "helm_release" "gpu_operator" {
   }]
 }
 
+locals {
+  changes = {
+    pool    = "${azurerm_kubernetes_cluster_node_pool.gpu.id} ${var.gpu_vm_size}"
+    release = helm_release.gpu_operator.metadata.revision
+  }
+}
+
 # Its pod makes the pool grow from zero. It runs again when the pool or the release changes.
 resource "kubernetes_smoke_test" "cuda" {
   count = var.run_cuda_test ? 1 : 0
 
-  name = "cuda-smoke"
-  triggers = {
-    pool    = "${azurerm_kubernetes_cluster_node_pool.gpu.id} ${var.gpu_vm_size}"
-    release = helm_release.gpu_operator.metadata.revision
-    manual  = var.cuda_test_trigger
-  }
+  name     = "cuda-smoke"
+  triggers = merge(local.changes, { manual = var.cuda_test_trigger })
 
   pod_spec = {
     tolerations = local.tolerations
@@ -69,8 +72,18 @@ resource "kubernetes_smoke_test" "cuda" {
   }
 }
 
+# With no test, nothing else waits for the GPUs of a pool that always has nodes.
+resource "kubernetes_workload_check" "device_plugin" {
+  count = var.gpu_min_count > 0 && !var.run_cuda_test ? 1 : 0
+
+  kind      = "DaemonSet"
+  namespace = helm_release.gpu_operator.namespace
+  name      = "nvidia-device-plugin-daemonset"
+  triggers  = local.changes
+}
+
 data "kubernetes_nodes" "gpu" {
-  depends_on = [helm_release.gpu_operator, kubernetes_smoke_test.cuda]
+  depends_on = [helm_release.gpu_operator, kubernetes_smoke_test.cuda, kubernetes_workload_check.device_plugin]
 
   metadata {
     labels = { agentpool = azurerm_kubernetes_cluster_node_pool.gpu.name }
@@ -80,11 +93,12 @@ data "kubernetes_nodes" "gpu" {
 # Nodes come and go with the autoscaler. Keeping what was seen after the last change or test stops
 # each of its moves from showing as a change to the output.
 resource "terraform_data" "gpus_per_node" {
-  triggers_replace = [helm_release.gpu_operator.metadata.revision, kubernetes_smoke_test.cuda[*].triggers]
+  triggers_replace = [local.changes, var.gpu_min_count, kubernetes_smoke_test.cuda[*].triggers]
 
   input = {
     for node in data.kubernetes_nodes.gpu.nodes :
-    node.metadata[0].name => tonumber(lookup(node.status[0].allocatable, "nvidia.com/gpu", "0"))
+    node.metadata[0].name => tonumber(node.status[0].allocatable["nvidia.com/gpu"])
+    if lookup(node.status[0].allocatable, "nvidia.com/gpu", "0") != "0"
   }
 
   lifecycle {

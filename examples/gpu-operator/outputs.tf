@@ -7,7 +7,7 @@ output "cluster" {
 }
 
 output "gpus_per_node" {
-  description = "The GPUs that each node of the pool offered, after the last change to the release or run of the test."
+  description = "The nodes that offered GPUs, and how many, after the last change to the pool or the release, or run of the test."
   value       = terraform_data.gpus_per_node.output
 }
 

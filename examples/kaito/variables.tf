@@ -70,7 +70,7 @@ variable "node_image_family" {
 }
 
 variable "workspace_node_image_family" {
-  description = "The operating system of this Workspace's nodes, in place of `node_image_family`."
+  description = "The operating system of this Workspace's nodes, in place of `node_image_family`. Running nodes keep theirs."
   type        = string
   default     = null
 

@@ -87,6 +87,9 @@ resource "azurerm_kubernetes_cluster_node_pool" "user" {
 
   lifecycle {
     ignore_changes = [node_taints, tags]
+
+    # So that a pool is deleted only once the workload checks have passed.
+    create_before_destroy = true
   }
 }
 

@@ -12,6 +12,9 @@ use crate::terminal::print;
 /// Each file of `examples/`, by its path from there.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
+/// What the examples' READMEs leave in the folder, of which most holds secrets.
+const IGNORED: &str = ".hullform/\nhullform.state/\n*kubeconfig\n*.out\n";
+
 pub(super) fn run(example: &str, dir: &Path) -> Outcome {
     let all = || FILES.iter().filter_map(|(path, text)| Some((path.split_once('/')?, text)));
     let files: Vec<_> = all().filter(|((name, _), _)| *name == example).collect();
@@ -25,7 +28,9 @@ pub(super) fn run(example: &str, dir: &Path) -> Outcome {
         let error = Diagnostic::error(format!("{} is not empty", dir.display()));
         return Err(error.hint("name a new or empty folder").into());
     }
-    for ((_, path), text) in files {
+    for (path, text) in
+        files.into_iter().map(|((_, path), text)| (path, *text)).chain([(".gitignore", IGNORED)])
+    {
         let path = dir.join(path);
         fs::create_dir_all(path.parent().unwrap_or(dir))
             .and_then(|()| fs::write(&path, text))

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
-    Applied, ApplyRequest, Note, NoteKind, Object, Operation, Part, PartAction, PlanRequest,
-    Planned, Session, StepContext,
+    Applied, ApplyRequest, Capability, Note, NoteKind, Object, Operation, Part, PartAction,
+    PlanRequest, Planned, Revocation, Session, StepContext, Subject,
 };
 use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 
@@ -97,8 +97,14 @@ impl Session for AzureSession {
     async fn plan_delete(&self, type_name: &str, object: &Object) -> Result<Planned, Diagnostic> {
         let mut planned = Planned::from(Value::NULL);
         capacity::describe(type_name, None, &object.value, &self.connection, &mut planned);
+        let ty = self.catalog.get(Mode::Managed, type_name)?;
+        if let Some((kind, argument)) = ty.quirks.grant()
+            && let Some(subject) = Subject::of(object.value.get(argument))
+        {
+            planned.facts.add(Revocation(Capability { kind, subject, within: None }));
+        }
         if type_name == CLUSTER {
-            let route = self.catalog.get(Mode::Managed, type_name)?.route(None, &object.value)?;
+            let route = ty.route(None, &object.value)?;
             let list = async {
                 capacity::contents(self.connection.arm().await?, &route, &object.value).await
             };

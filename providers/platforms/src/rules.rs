@@ -1,12 +1,13 @@
 //! The names by which users see and waive rules. They are a contract, and `docs/rules.md` lists them.
 
+use hullform_model::provider::machines;
 use hullform_model::{Diagnostic, Path};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rule(&'static str);
 
 macro_rules! rules {
-    ($($constant:ident = $name:literal,)*) => {
+    ($($constant:ident = $name:expr,)*) => {
         $(pub(crate) const $constant: Rule = Rule($name);)*
         pub(crate) const NAMES: &[&str] = &[$($name),*];
     };
@@ -34,7 +35,8 @@ rules! {
     TWO_DEVICE_PLUGINS = "two-device-plugins",
     TWO_NFDS = "two-nfds",
     TWO_KAITOS = "two-kaitos",
-    NAP_AND_AUTOSCALER = "nap-and-autoscaler",
+    NAP_AND_AUTOSCALER = machines::NAP_AND_AUTOSCALER,
+    ABANDONED_MACHINES = "abandoned-machines",
     GPU_DRIVER_SOURCES = "gpu-driver-sources",
     GPU_TAINT_NOT_TOLERATED = "gpu-taint-not-tolerated",
 }

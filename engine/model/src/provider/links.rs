@@ -54,6 +54,9 @@ pub struct Federation {
     pub subject: String,
 }
 
+/// A fact for reviews: the deletion takes away a role or a federated credential.
+pub struct Revocation(pub Capability);
+
 /// Which instance each of a plan's [`Links::aliases`] means.
 pub struct Aliases(HashMap<String, InstanceAddress>);
 

@@ -7,10 +7,14 @@ use super::Subject;
 use crate::Path;
 use crate::forecast::Amount;
 
+/// The rule of which a cloud checks the live half, and the platforms the planned half.
+pub const NAP_AND_AUTOSCALER: &str = "nap-and-autoscaler";
+
 /// A managed cluster that will exist. It is the instance whose plan states this.
 pub struct PlannedCluster {
     /// The argument that has the cloud make nodes on demand, if it does.
     pub auto_provisioning: Option<Path>,
+    pub stops_auto_provisioning: bool,
     /// The argument that has the cloud run KAITO, if it does.
     pub kaito_add_on: Option<Path>,
 }
@@ -20,6 +24,7 @@ pub struct PlannedPool {
     pub cluster: Subject,
     pub size: Option<String>,
     pub is_windows: bool,
+    pub most_nodes: Option<u64>,
     /// As `key=value:Effect`.
     pub taints: Vec<String>,
     pub labels: BTreeMap<String, String>,

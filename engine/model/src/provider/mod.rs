@@ -21,7 +21,7 @@ pub use change::{
     PlanRequest, Planned, Replacement, StepContext,
 };
 pub use clusters::{ManagedClusters, NodePool};
-pub use links::{Aliases, Capability, Federation, Links, Need, Subject};
+pub use links::{Aliases, Capability, Federation, Links, Need, Revocation, Subject};
 pub use registry::Providers;
 pub use review::{Docket, Facts, Proposal, Review, Stage};
 

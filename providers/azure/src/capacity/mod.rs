@@ -1,5 +1,6 @@
 //! Adding up a plan's machines: against the subscription's quota, and in money.
 
+mod autoscalers;
 mod contents;
 mod cost;
 mod pools;
@@ -57,6 +58,7 @@ impl Review for Capacity {
             return;
         }
         pools::count_reimaged(&mut docket.proposals);
+        autoscalers::check(&self.0, docket).await;
         let mut forecast = Forecast::default();
         for (place, requests) in self.by_place(docket).await {
             let needs_quota = !docket.is_offline && requests.iter().any(Request::asks_for_more);
@@ -217,10 +219,15 @@ fn add_lines(
         let [before, after] = [&demand.before, &demand.after]
             .map(|side| side.as_ref().map(|it| cost::estimate(it, prices)));
         let is_other_half = |line: &&mut FleetLine| {
-            line.address == address && line.before.is_none() && after.is_none()
+            line.address == address
+                && (line.before.is_none(), line.after.is_none())
+                    == (before.is_some(), after.is_some())
         };
         match lines.iter_mut().find(is_other_half) {
-            Some(line) => line.before = before,
+            Some(line) => {
+                (line.before, line.after) =
+                    (line.before.take().or(before), line.after.take().or(after))
+            }
             None => lines.push(FleetLine { address, before, after }),
         }
     }

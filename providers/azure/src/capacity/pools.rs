@@ -32,6 +32,10 @@ pub(super) struct Home {
 
 struct Reimaging;
 
+pub(super) struct StartsAutoProvisioning {
+    pub default_pool: String,
+}
+
 /// `before` is null for a create, and `planned.value` for a delete, which has no `address`.
 pub(crate) fn describe(
     type_name: &str,
@@ -111,8 +115,15 @@ fn describe_cluster(before: &Value, after: &Value, planned: &mut Planned) {
     }
     let mode = Path::attribute(AUTO_PROVISIONING).index(0).key("mode");
     let add_on = Path::attribute("ai_toolchain_operator_enabled");
+    let [was_on, is_on] = [before, after].map(|cluster| is_word(cluster.at(&mode), "Auto"));
+    if let Some(name) =
+        before.get("default_node_pool").item(0).get("name").as_str().filter(|_| is_on && !was_on)
+    {
+        planned.facts.add(StartsAutoProvisioning { default_pool: name.to_owned() });
+    }
     planned.facts.add(PlannedCluster {
-        auto_provisioning: is_word(after.at(&mode), "Auto").then_some(mode),
+        stops_auto_provisioning: was_on && !is_on && !after.at(&mode).is_unknown(),
+        auto_provisioning: is_on.then_some(mode),
         kaito_add_on: (after.at(&add_on).as_bool() == Some(true)).then_some(add_on),
     });
     let [old, new] = [before, after].map(|cluster| cluster.get("network_profile").item(0));
@@ -140,6 +151,7 @@ fn planned_pool(cluster: Subject, pool: &Value, at: &Path) -> PlannedPool {
         cluster,
         size: pool.get("vm_size").as_str().map(str::to_owned),
         is_windows: is_word(pool.get("os_type"), "Windows"),
+        most_nodes: fleet(pool).most.exact(),
         taints,
         labels: labels
             .filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned())))

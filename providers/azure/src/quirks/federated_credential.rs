@@ -17,6 +17,10 @@ pub(super) struct FederatedCredential;
 
 #[async_trait]
 impl Quirks for FederatedCredential {
+    fn grant(&self) -> Option<(&'static str, &'static str)> {
+        Some((Capability::FEDERATED_CREDENTIAL, IDENTITY))
+    }
+
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         let id = identity(config).as_str().and_then(|id| ResourceId::parse(id).ok());
         let actual = id.as_ref().and_then(|id| id.name_in("resourceGroups"));

@@ -23,6 +23,10 @@ pub(super) struct RoleAssignment;
 
 #[async_trait]
 impl Quirks for RoleAssignment {
+    fn grant(&self) -> Option<(&'static str, &'static str)> {
+        Some((Capability::ROLE, "principal_id"))
+    }
+
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         exactly_one(config, ROLE_NAME, ROLE_ID).into_iter().collect()
     }

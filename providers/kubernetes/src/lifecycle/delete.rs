@@ -55,8 +55,10 @@ impl Lifecycle<'_> {
             if remains.is_empty() {
                 return Ok(());
             }
-            step.wait(TIMED_OUT, &format!("waiting for the removal of {}", remains.join(", ")))
-                .await?;
+            let fix =
+                "check that their provisioner runs, with its credential and roles, and run again";
+            let reason = format!("waiting for the removal of {}", remains.join(", "));
+            step.wait(TIMED_OUT, &reason).await.map_err(|error| error.hint(fix))?;
         }
     }
 }

@@ -49,8 +49,9 @@ impl Lifecycle<'_> {
             Some(prior) => prior.identity.clone(),
             None => self.new_identity(&manifest, request.reviewed.is_none()).await,
         };
+        // The user or a trigger may ask for a replacement that nothing here knows of.
+        planned.loss = request.prior.and_then(|prior| self.loss(prior));
         if !planned.replace.is_empty() {
-            planned.loss = request.prior.and_then(|prior| self.loss(prior));
             planned.creates_first =
                 self.is_renamed_in_use(request.prior, &manifest, &planned.replace);
             // The engine plans the new object apart, and takes its facts from there.

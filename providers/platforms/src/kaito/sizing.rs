@@ -114,6 +114,28 @@ pub(crate) fn too_old(workspace: &Value, size: &GpuSize, path: Path) -> Option<D
     Some(KAITO_GPU_TOO_OLD.error(path, summary, suggestion(model(workspace))).detail(detail))
 }
 
+/// For a Workspace that has `available` nodes of `size`, and can make no more.
+pub(crate) fn too_few(
+    workspace: &Value,
+    size: &GpuSize,
+    available: u64,
+    context: Option<u64>,
+) -> Option<Diagnostic> {
+    let model = model(workspace)
+        .filter(|_| uses_vllm(workspace) == Some(true) && workspace.lacks("resource.partition"))?;
+    let needed = nodes(model, size, context.unwrap_or(DEFAULT_CONTEXT))
+        .filter(|needed| *needed > available)?;
+    let summary = format!(
+        "{} needs {needed} nodes of {}, and the pool has at most {available}",
+        model.id, size.name
+    );
+    Some(KAITO_MODEL_FIT.error(
+        field_path("inference.preset.name"),
+        summary,
+        format!("add nodes, or {}", suggestion(Some(model))),
+    ))
+}
+
 fn has_preset(workspace: &Value) -> bool {
     workspace.has("inference.preset") || workspace.has("tuning")
 }

@@ -38,6 +38,10 @@ pub(crate) fn machine(claim: &Json) -> Option<Machine> {
     Some(Machine { size: size.to_owned(), is_spot, count: 1 })
 }
 
+pub(crate) fn azure_id(claim: &Json) -> Option<&str> {
+    Some(claim["status"]["providerID"].as_str()?.trim_start_matches("azure://"))
+}
+
 fn is_launched(claim: &Json) -> bool {
     claim["status"]["providerID"].is_string()
 }
@@ -106,8 +110,7 @@ impl Owner {
     pub(crate) async fn survivors(&self, cluster: &Cluster) -> Result<Vec<String>, Diagnostic> {
         let machines = cluster.machines(POOL_TAG, &self.node_pool).await?;
         let claims = self.claims(cluster).await?.into_iter().filter_map(|claim| {
-            let id =
-                claim["status"]["providerID"].as_str().map(|id| id.trim_start_matches("azure://"));
+            let id = azure_id(&claim);
             let unlisted = id.filter(|id| !machines.iter().any(|it| it.eq_ignore_ascii_case(id)));
             Some(format!(
                 "{}{}",

@@ -74,11 +74,28 @@ impl Platform for Karpenter {
             return controller_trouble(cluster).await.map(Readiness::Pending);
         }
         // Karpenter may yet find another size for a workload, so no refusal is final.
-        match Owner::pool(selected_pool(live)?).obstacle(cluster, live).await? {
-            Readiness::Failed(reason) => Some(Readiness::Pending(reason)),
-            other => Some(other),
+        let pool = selected_pool(live)?;
+        match Owner::pool(pool).obstacle(cluster, live).await {
+            Some(Readiness::Failed(reason)) => Some(Readiness::Pending(reason)),
+            None => within_limits(cluster, pool, live).await.map(Readiness::Pending),
+            other => other,
         }
     }
+}
+
+/// The scheduler does not know of the limit that may be why a pod gets no node.
+async fn within_limits(cluster: &Cluster, pool: &str, workload: &Json) -> Option<String> {
+    let trouble = pod_trouble(cluster, workload).await.filter(|it| it.contains("Unschedulable"))?;
+    let live =
+        cluster.get(&ObjectRef::new("karpenter.sh/v1", "NodePool", None, pool)).await.ok()??;
+    let number = |json: &Json| {
+        json.as_str().map_or_else(|| json.as_u64().unwrap_or(0).to_string(), str::to_owned)
+    };
+    let usage = |(name, limit)| {
+        format!("{} of {} {name}", number(&live["status"]["resources"][name]), number(limit))
+    };
+    let usages: Vec<_> = live["spec"]["limits"].as_object()?.iter().map(usage).collect();
+    Some(format!("NodePool {pool} uses {} that its limits allow; {trouble}", usages.join(", ")))
 }
 
 /// Why a self-hosted Karpenter is not running. Its objects then say nothing at all.

@@ -32,6 +32,23 @@ pub(super) fn notes(stack: &Stack<'_>) -> Findings {
         .collect()
 }
 
+/// KAITO builds only new nodes from a Workspace's image family, or from its node class.
+pub(super) fn stale_images(stack: &Stack<'_>) -> Findings {
+    let stale = stack.of_kind(kaito::WORKSPACE).filter_map(|Object { by, manifest }| {
+        let before = by.fact.before.as_ref()?;
+        let keys = ["kaito.sh/node-image-family", "kaito.sh/node-class-name"];
+        keys.iter()
+            .find(|key| before.annotation(key).as_str() != manifest.annotation(key).as_str())?;
+        let kept = nodes(claims_of(stack, before).map(|claims| claims.len() as u64), "node")?;
+        let text = format!(
+            "the image stays as it is on {kept}; to change it, add -replace={}",
+            by.proposal.address
+        );
+        Some((by.position, Finding::Note(Note::new(NoteKind::Warning, text))))
+    });
+    stale.collect()
+}
+
 /// A node class cannot go while it has nodes, and a NodePool that still names it keeps them.
 pub(super) fn held_classes(stack: &Stack<'_>) -> Findings {
     let is_class = |it: &&Value| it.is(karpenter::NODE_CLASS) || it.is(hypershift::NODE_CLASS);
@@ -109,6 +126,10 @@ fn describe(
             _ => has_nodes.then_some(format!("it drains and deletes {}", nodes(count, "node")?)),
         };
     };
+    if before.is(hypershift::HOSTED_CLUSTER) && before.has("spec.autoNode") {
+        let text = "once it is upgraded, AutoNode rolls the nodes of every node class that pins no version";
+        return changed([before, after], &["spec.release"], &[]).pop().map(|_| text.to_owned());
+    }
     let replicas =
         before.count("spec.replicas").zip(after.count("spec.replicas")).filter(|_| has_nodes);
     let drained =

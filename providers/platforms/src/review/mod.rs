@@ -1,5 +1,6 @@
 //! What only the whole plan can tell: which stacks share a cluster, and what becomes of their machines.
 
+mod abandonment;
 mod coexistence;
 mod demand;
 mod disruption;
@@ -48,7 +49,9 @@ impl Review for Stacks {
             findings.extend(gpus::check(stack, docket.is_partial));
             findings.extend(workspaces::check(stack, docket.is_partial));
             findings.extend(disruption::notes(stack));
+            findings.extend(disruption::stale_images(stack));
             findings.extend(disruption::held_classes(stack));
+            findings.extend(abandonment::check(stack, &docket.proposals));
             findings.extend(demand::of(stack));
         }
         for (position, finding) in findings {

@@ -26,7 +26,7 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
         Some(controller.blamed(problem))
     }));
     for workspace in stack.of_kind(WORKSPACE) {
-        findings.extend(old_pools(stack, workspace));
+        findings.extend(unfit_pools(stack, workspace));
         let context = context(stack, workspace.manifest, false);
         let misfit = context.and_then(|tokens| sizing::check_context(workspace.manifest, tokens));
         findings.extend(misfit.map(|problem| workspace.blamed(problem)));
@@ -42,7 +42,7 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
 }
 
 /// The pools that a Workspace with no nodes of its own selects, and cannot run on.
-fn old_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
+fn unfit_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
     const LABELS: &str = "resource.labelSelector.matchLabels";
     let wanted = workspace.manifest.field(LABELS).entries();
     let Some(wanted) = wanted.filter(|it| !it.is_empty() && workspace.manifest.lacks(SIZE)) else {
@@ -53,15 +53,27 @@ fn old_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
             pool.labels.get(key).is_some_and(|it| Some(it.as_str()) == value.as_str())
         })
     };
-    let problems =
-        stack.pools.iter().filter(|pool| is_selected(pool.fact)).filter_map(|pool| {
-            let size = GpuSize::named(pool.fact.size.as_deref()?)?;
-            Some(workspace.against(
-                pool.proposal,
-                sizing::too_old(workspace.manifest, size, field_path(LABELS))?,
-            ))
-        });
-    problems.collect()
+    let pools: Vec<_> = stack.pools.iter().filter(|pool| is_selected(pool.fact)).collect();
+    let size_of = |pool: &PlannedPool| GpuSize::named(pool.size.as_deref()?);
+    let too_old = pools.iter().filter_map(|pool| {
+        let problem = sizing::too_old(workspace.manifest, size_of(pool.fact)?, field_path(LABELS))?;
+        Some(workspace.against(pool.proposal, problem))
+    });
+    let too_few = || {
+        let [pool] = pools.as_slice() else { return None };
+        let tokens = context(stack, workspace.manifest, false);
+        let problem = sizing::too_few(
+            workspace.manifest,
+            size_of(pool.fact)?,
+            pool.fact.most_nodes?,
+            tokens,
+        )?;
+        Some(workspace.against(
+            pool.proposal,
+            problem.detail(format!("It selects {}.", pool.proposal.address)),
+        ))
+    };
+    too_old.chain(too_few()).collect()
 }
 
 fn mismatch(workspace: &Value, source: NodeSource, has_karpenter: bool) -> Option<Diagnostic> {
