@@ -87,3 +87,19 @@ fn a_pool_of_ones_own_serves_the_model() {
         .reports_in_order(&["phi: destroyed", "gpu[0]: destroying"]);
     run.assert_nothing_is_left();
 }
+
+#[test]
+fn a_change_of_provisioner_leaves_no_machine_of_the_old_one() {
+    let run = Rehearsal::start(Folder::example("kaito"));
+    run.apply(&[]);
+    run.write("1.auto.tfvars", "node_provisioner = \"karpenter\"");
+    run.edit("main.tf", "  preset ", "  timeouts { create = \"2m\" }\n  preset ");
+    run.apply(&["-replace=kaito_workspace.phi"]).reports_in_order(&[
+        "phi: destroyed",
+        "gpu_provisioner[0]: destroying",
+        "phi: created",
+    ]);
+    run.assert_converged(&[]);
+    assert_eq!(run.machines().len(), 1);
+    run.ok(&["sandbox", "show"]).never_says("/agentPools/ws");
+}

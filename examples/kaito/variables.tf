@@ -23,7 +23,7 @@ variable "tags" {
 }
 
 variable "node_provisioner" {
-  description = "Where GPU nodes come from. Destroy before you change it."
+  description = "Where GPU nodes come from. To change it later, add -replace=kaito_workspace.phi."
   type        = string
   default     = "gpu-provisioner"
 

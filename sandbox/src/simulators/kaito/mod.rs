@@ -27,6 +27,8 @@ const NAMESPACE_LABEL: &str = "kaito.sh/workspacenamespace";
 #[derive(Default)]
 pub(super) struct Kaito {
     webhook: Option<Webhook>,
+    /// The flags that it last started with.
+    mode: Option<Mode>,
 }
 
 /// Where the controller's flags say that nodes come from.
@@ -49,10 +51,10 @@ impl Kaito {
             self.webhook = None;
             return;
         };
-        if self.webhook.is_none() {
+        if self.webhook.is_none() || self.mode.as_ref() != Some(&mode) {
             // The real one serves nothing until its default class is ready.
             match provide_classes(&cluster.api, &mode).await {
-                Ok(true) => {}
+                Ok(true) => self.mode = Some(mode.clone()),
                 waiting => return report(waiting.map(drop)),
             }
         }
