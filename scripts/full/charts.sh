@@ -59,7 +59,7 @@ edit_kaito() {
 }
 
 edit_karpenter() {
-  kubectl -n karpenter set image deployment/karpenter controller=edited
+  kubectl -n kube-system set image deployment/karpenter controller=edited
   kubectl delete crd nodepools.karpenter.sh
 }
 
@@ -72,6 +72,7 @@ start_sandbox charts
 use_sandbox charts
 export KUBECONFIG=$top/kubeconfig
 cp -r "$REPOSITORY/scripts/full/charts" configuration
+cp -r "$REPOSITORY/examples/karpenter/modules/karpenter" configuration/
 cd configuration
 step "$(helm version --short)"
 

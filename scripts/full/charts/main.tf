@@ -26,6 +26,11 @@ resource "azurerm_kubernetes_cluster" "main" {
     type = "SystemAssigned"
   }
 
+  network_profile {
+    network_plugin      = "azure"
+    network_plugin_mode = "overlay"
+  }
+
   # Karpenter's pods ask for a zone.
   default_node_pool {
     name       = "system"
@@ -85,12 +90,6 @@ locals {
         }
       }
     }
-    karpenter = {
-      stack    = "karpenter"
-      chart    = "karpenter"
-      versions = ["1.5.5", "1.14.2"]
-      values   = { replicas = 1, settings = { clusterName = azurerm_kubernetes_cluster.main.name } }
-    }
     gpu-operator = {
       stack    = "gpu-operator"
       chart    = "gpu-operator"
@@ -98,6 +97,17 @@ locals {
       values   = {}
     }
   }
+}
+
+# Karpenter starts only with its identity, its roles and a long list of values.
+module "karpenter" {
+  source = "./karpenter"
+  count  = var.stack == "karpenter" ? 1 : 0
+
+  cluster        = azurerm_kubernetes_cluster.main
+  identity_name  = "karpenter"
+  ssh_public_key = "ssh-ed25519 AAAA"
+  chart_version  = var.upgraded ? "1.14.2" : "1.5.5"
 }
 
 # The mirror has every chart, so the repository is never asked.
