@@ -17,6 +17,7 @@ mod credentials;
 mod documents;
 mod drift;
 mod encryption;
+mod fmt;
 mod gpu_operator;
 mod guards;
 mod helm_process;

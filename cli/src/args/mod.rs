@@ -1,5 +1,6 @@
 //! The command line. Flags take one dash, as Terraform's do, or two.
 
+mod fmt;
 mod state;
 
 use std::ffi::OsString;
@@ -10,6 +11,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand,
 use hullform_lang::inputs::Input;
 use hullform_model::{InstanceAddress, Selector};
 
+pub(crate) use self::fmt::FmtArgs;
 pub(crate) use self::state::{InitArgs, LockArgs, StateCommand};
 use crate::commands::sandbox::SandboxCommand;
 use crate::render::digest::Digest;
@@ -54,6 +56,8 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Give files the canonical layout
+    Fmt(FmtArgs),
     /// Show what apply would do
     Plan(PlanArgs),
     /// Make the changes, of a new plan or of a saved one

@@ -2,6 +2,7 @@
 
 mod apply;
 mod drift;
+mod fmt;
 mod graph;
 mod guards;
 mod init;
@@ -37,6 +38,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
         Command::Sandbox(command) => {
             return sandbox::run(command, &location).await.map(|()| ExitCode::SUCCESS);
         }
+        Command::Fmt(args) => return Ok(fmt::run(&args, terminal)),
         other => other,
     };
     let (planning, runnable) = match &command {
@@ -76,7 +78,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
         }
         Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
         Command::State(command) => state::run(workspace, command).await?,
-        Command::New { .. } | Command::Sandbox(_) => {}
+        Command::New { .. } | Command::Sandbox(_) | Command::Fmt(_) => {}
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -8,6 +8,7 @@ pub mod backend;
 pub mod config;
 mod eval;
 mod files;
+pub mod format;
 pub mod inputs;
 mod reference;
 mod source;
