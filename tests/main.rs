@@ -37,6 +37,7 @@ mod object_identity;
 mod object_replacements;
 mod objects;
 mod plan_json;
+mod provisioners;
 mod random_kills;
 mod recovery;
 mod release_life;

@@ -6,6 +6,7 @@ mod commands;
 mod interrupts;
 mod rehearsal;
 mod render;
+mod shell;
 mod terminal;
 mod workspace;
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use hullform_azure::{PRICES_VARIABLE, Pinned};
+use hullform_core::{Command, Shell};
 use hullform_helm::{ChartSubstitutes, HelmOptions, Substitute};
 use hullform_model::Diagnostic;
 use hullform_model::host::{AllowList, Host};
@@ -69,6 +71,21 @@ impl AllowList for Confinement {
         Err(Diagnostic::error("a rehearsal may not leave the sandbox")
             .detail(format!("{origin} is not one of its endpoints."))
             .hint(format!("if that is safe, allow it with `hullform sandbox up -allow={origin}`")))
+    }
+}
+
+/// A command could reach anything, whatever the allow-list says.
+pub(crate) struct NoCommands;
+
+#[async_trait]
+impl Shell for NoCommands {
+    async fn run(
+        &self,
+        _: &Command,
+        _: &(dyn for<'a> Fn(&'a str) + Sync),
+    ) -> Result<(), Diagnostic> {
+        Err(Diagnostic::warning("`local-exec` is skipped in a rehearsal")
+            .detail("The command could reach the real systems, so it was not run."))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hullform_azure::{Azure, Pinned};
-use hullform_core::{Project, Variables};
+use hullform_core::{Project, Shell, Variables};
 use hullform_helm::{Helm, HelmOptions};
 use hullform_kubernetes::{Kubectl, Kubernetes};
 use hullform_lang::Files;
@@ -18,6 +18,7 @@ use hullform_state::Passphrase;
 
 use crate::backend::Backends;
 use crate::rehearsal;
+use crate::shell::LocalShell;
 use crate::terminal::{Terminal, confirm};
 
 const PASSPHRASE: &str = "HULLFORM_PASSPHRASE";
@@ -140,6 +141,13 @@ impl<'a> Workspace<'a> {
     /// What a plan made here is labelled with, so that a rehearsal is never applied for real.
     pub(crate) fn environment(&self) -> Option<String> {
         self.sandbox.as_ref().map(|_| "the sandbox".to_owned())
+    }
+
+    pub(crate) fn shell(&self) -> Box<dyn Shell> {
+        match self.sandbox {
+            Some(_) => Box::new(rehearsal::NoCommands),
+            None => Box::new(LocalShell(self.backends.host.env.clone())),
+        }
     }
 
     /// Reads the configuration from `snapshot`, or from the folder where that is empty.

@@ -89,6 +89,13 @@ pub(crate) enum Command {
     /// Look at or edit the state
     #[command(subcommand)]
     State(StateCommand),
+    /// Keep an object whose provisioner failed from being replaced
+    #[command(after_help = "Example:\n  hullform untaint azurerm_kubernetes_cluster.main")]
+    Untaint {
+        address: InstanceAddress,
+        #[command(flatten)]
+        lock: LockArgs,
+    },
     /// Take the lock of a backend from its holder. That of a dead process ends by itself
     ForceUnlock {
         /// As the error that names the holder gives it

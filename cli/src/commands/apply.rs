@@ -118,6 +118,7 @@ async fn carry_out(
         parallelism: args.planning.parallelism,
         allow_loss: &args.allow_loss,
         brake: &brake,
+        shell: &*workspace.shell(),
         observer: &|event| progress.show(event),
     };
     let apply = hullform_core::apply(project, plan, lock.state().await, lock, &options);

@@ -77,6 +77,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
             output::kubeconfig(workspace, &address, variables).await?
         }
         Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
+        Command::Untaint { address, lock } => state::untaint(workspace, &address, &lock).await?,
         Command::State(command) => state::run(workspace, command).await?,
         Command::New { .. } | Command::Sandbox(_) | Command::Fmt(_) => {}
     }

@@ -55,6 +55,17 @@ pub(super) async fn run(workspace: &Workspace<'_>, command: StateCommand) -> Out
     Ok(print(&text)?)
 }
 
+pub(super) async fn untaint(
+    workspace: &Workspace<'_>,
+    address: &InstanceAddress,
+    lock: &LockArgs,
+) -> Outcome {
+    let backend = &workspace.backends.current().await?;
+    let change = |state: &State| hullform_core::untaint(state, address).map(|it| (vec![it], ()));
+    edit(workspace, backend, "untaint", false, lock, change).await?;
+    Ok(print(&format!("{address} is no longer tainted.\n"))?)
+}
+
 /// Records the entries that `change` gives, and returns the rest of what it gives.
 async fn edit<T, E: Into<Diagnostics>>(
     workspace: &Workspace<'_>,

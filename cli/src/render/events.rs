@@ -17,6 +17,7 @@ use super::{diagnostic, plan as text};
 pub(super) enum Moment {
     Start,
     Progress,
+    Output,
     End(Outcome),
 }
 
@@ -82,6 +83,7 @@ pub(super) fn step(
     let kind = match moment {
         Moment::Start => "apply_start",
         Moment::Progress => "apply_progress",
+        Moment::Output => "provision_progress",
         Moment::End(Outcome::Done | Outcome::Unneeded) => "apply_complete",
         Moment::End(Outcome::Failed) => "apply_errored",
         Moment::End(Outcome::Skipped) => "apply_skipped",

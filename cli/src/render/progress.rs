@@ -47,8 +47,10 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn show(&self, event: Event<'_>) {
-        let (Event::Started { step } | Event::Progress { step, .. } | Event::Ended { step, .. }) =
-            event;
+        let (Event::Started { step }
+        | Event::Progress { step, .. }
+        | Event::Output { step, .. }
+        | Event::Ended { step, .. }) = event;
         let Some((doing, done)) = self.verbs(step) else { return };
         let Steps { timeline, running } = &mut *self.steps();
         match event {
@@ -71,6 +73,9 @@ impl<'a> Progress<'a> {
                     None => self.tell(step, Moment::Progress, &status, timeline.took(step)),
                 }
                 running.status = status;
+            }
+            Event::Output { line, .. } => {
+                self.tell(step, Moment::Output, &printable(line), timeline.took(step));
             }
             Event::Ended { outcome, .. } => {
                 timeline.end(step);

@@ -1,9 +1,9 @@
-//! Changing the state by hand: `state mv` and `state rm`.
+//! Changing the state by hand: `state mv`, `state rm` and `untaint`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use hullform_model::store::{Entry, State, StoredObject};
+use hullform_model::store::{Caveats, Entry, State, StoredObject};
 use hullform_model::{Diagnostic, InstanceAddress, ObjectAddress, Selector};
 
 use crate::plan::moves::{Renames, follow};
@@ -67,6 +67,18 @@ pub fn rename(
     }
     entries.extend(rewritten(state, &relocated(state, &renames)));
     Ok((entries, renames))
+}
+
+/// The entry that keeps an object from being replaced for a command that failed.
+pub fn untaint(state: &State, address: &InstanceAddress) -> Result<Entry, Diagnostic> {
+    let stored = state.objects.get(&address.current());
+    let stored = stored.ok_or_else(|| nothing_at(state, &address.clone().into()))?;
+    if !stored.caveats.tainted {
+        return Err(Diagnostic::error("the object is not tainted").about(address));
+    }
+    let caveats = Caveats { tainted: false, ..stored.caveats };
+    let object = StoredObject { caveats, ..StoredObject::clone(stored) };
+    Ok(Entry::Object(address.current(), Some(Arc::new(object))))
 }
 
 /// The error for an address that the state does not have.

@@ -15,6 +15,7 @@ mod leftover;
 mod objects;
 mod plan;
 mod project;
+mod provision;
 mod schedule;
 mod secrets;
 mod sessions;
@@ -24,12 +25,13 @@ mod validate;
 
 pub use apply::{ApplyOptions, Brake, Event, Outcome, Report, apply, check_applicable};
 pub use drift::{Edit, edits};
-pub use edit::{forget, nothing_at, rename};
+pub use edit::{forget, nothing_at, rename, untaint};
 pub use objects::{decode_object, decode_output};
 pub use plan::moves::Renames;
 pub use plan::reasons;
 pub use plan::{Authors, Observed, PlanOptions, Survey, observe, plan, survey};
 pub use project::{Project, Variables};
+pub use provision::{Command, Shell};
 pub use stored_secrets::{secrets_in, secrets_stored_by};
 pub use validate::validate;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hullform_model::plan::Change;
 use hullform_model::provider::{Findings, Object, Providers};
 use hullform_model::schema::{Block, ResourceSchema};
-use hullform_model::store::{Dependencies, StoredObject, StoredOutput};
+use hullform_model::store::{Caveats, Dependencies, StoredObject, StoredOutput};
 use hullform_model::{Data, Diagnostic, Marks, ObjectAddress, Path, ProviderAddress, Type, Value};
 
 /// Reads a stored object, upgrading it if its schema is older.
@@ -51,6 +51,7 @@ pub(crate) struct Standing {
     pub(crate) provider: ProviderAddress,
     pub(crate) dependencies: Dependencies,
     pub(crate) create_before_destroy: bool,
+    pub(crate) caveats: Caveats,
 }
 
 impl From<&StoredObject> for Standing {
@@ -60,6 +61,7 @@ impl From<&StoredObject> for Standing {
             provider: provider.clone(),
             dependencies: dependencies.clone(),
             create_before_destroy: *create_before_destroy,
+            caveats: stored.caveats,
         }
     }
 }
@@ -71,6 +73,7 @@ impl From<&Change> for Standing {
             provider: provider.clone(),
             dependencies: dependencies.clone(),
             create_before_destroy: *create_before_destroy,
+            caveats: Caveats::default(),
         }
     }
 }
@@ -78,7 +81,7 @@ impl From<&Change> for Standing {
 pub(crate) fn encode_object(
     object: &Object,
     schema: &ResourceSchema,
-    Standing { provider, dependencies, create_before_destroy }: Standing,
+    Standing { provider, dependencies, create_before_destroy, caveats }: Standing,
 ) -> Result<Arc<StoredObject>, Diagnostic> {
     let ty = schema.block.ty();
     // An object that exists must be recorded, even if its provider left part of it unknown.
@@ -98,6 +101,7 @@ pub(crate) fn encode_object(
         target: object.target.clone(),
         dependencies,
         create_before_destroy,
+        caveats,
     }))
 }
 

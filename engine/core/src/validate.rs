@@ -5,7 +5,7 @@ use hullform_lang::{Stage, World};
 use hullform_model::{Diagnostic, Diagnostics, ModulePath, Value};
 
 use crate::site::Site;
-use crate::{Project, Variables};
+use crate::{Project, Variables, provision};
 
 /// Everything that is wrong whatever the variables and the state turn out to be.
 pub fn validate(project: &Project) -> Diagnostics {
@@ -45,7 +45,11 @@ pub(crate) fn inspect(world: &World<'_>, node: &Node, path: &ModulePath) -> Diag
                     let (lifecycle, this) =
                         (&site.block.lifecycle, Value::unknown(site.block.ty.clone()));
                     problems.extend(scope.check(&lifecycle.preconditions, None));
-                    problems.extend(scope.clone().of(this).check(&lifecycle.postconditions, None));
+                    let own = scope.clone().of(this);
+                    problems.extend(own.check(&lifecycle.postconditions, None));
+                    for provisioner in &site.block.provisioners {
+                        problems.keep(provision::arguments(provisioner, &own));
+                    }
                     site.configuration(&scope, &mut problems);
                 }
             }

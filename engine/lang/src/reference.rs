@@ -16,7 +16,7 @@ pub enum Referent {
     CountIndex,
     EachKey,
     EachValue,
-    /// `self`, in a postcondition.
+    /// `self`, in a postcondition or a provisioner.
     This,
     PathModule,
     PathRoot,

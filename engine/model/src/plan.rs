@@ -34,8 +34,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Only a plan that changes something, and has machines in it, has one.
     pub forecast: Option<Forecast>,
-    /// If asked for, a digest of what its values do not show: where each change is made, and how
-    /// what is unknown will be worked out.
+    /// If asked for, a digest of what its values do not show: where each change is made, which
+    /// commands it runs, and how what is unknown will be worked out.
     pub basis: Option<String>,
     /// Of its changes, as the caller worked it out before saving it.
     pub digest: Option<String>,

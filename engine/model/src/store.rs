@@ -52,6 +52,18 @@ pub struct StoredObject {
     pub target: Option<Target>,
     pub dependencies: Dependencies,
     pub create_before_destroy: bool,
+    pub caveats: Caveats,
+}
+
+/// What the next plan must see to, that the object itself does not show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caveats {
+    /// The commands that follow its creation have yet to run to their end.
+    pub unprovisioned: bool,
+    /// One of them failed, so the object is to be replaced.
+    pub tainted: bool,
+    /// It comes from Terraform's state, and is still spelt as it was there.
+    pub inherited: bool,
 }
 
 /// What an object must be deleted before.

@@ -43,9 +43,9 @@ macro_rules! mirror_enum {
 /// the `same`, or converted as `one`, `optional`, `each` or `values`. A field that the model gains
 /// or loses fails to compile here, which is the moment to think about the format.
 macro_rules! mirror_struct {
-    ($vis:vis $name:ident = $model:path { $($field:ident: $how:ident $ty:ty),* $(,)? }) => {
+    ($vis:vis $name:ident = $model:path { $($(#[$meta:meta])* $field:ident: $how:ident $ty:ty),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
-        $vis struct $name { $($field: $ty),* }
+        $vis struct $name { $($(#[$meta])* $field: $ty),* }
 
         impl From<$model> for $name {
             fn from(value: $model) -> Self {

@@ -81,7 +81,27 @@ mirror_struct!(pub(crate) Object = store::StoredObject {
     target: optional Option<Target>,
     dependencies: one Dependencies,
     create_before_destroy: same bool,
+    #[serde(default, skip_serializing_if = "Caveats::is_empty")]
+    caveats: one Caveats,
 });
+
+mirror_struct!(Caveats = store::Caveats {
+    unprovisioned: same bool,
+    tainted: same bool,
+    inherited: same bool,
+});
+
+impl Default for Caveats {
+    fn default() -> Self {
+        store::Caveats::default().into()
+    }
+}
+
+impl Caveats {
+    fn is_empty(&self) -> bool {
+        !(self.unprovisioned || self.tainted || self.inherited)
+    }
+}
 
 mirror_struct!(Target = provider::Target { host: same String, incarnation: same String });
 

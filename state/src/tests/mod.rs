@@ -19,6 +19,7 @@ use crate::{Attempt, Claim, Lock, Passphrase, Store};
 
 fn object(name: &str) -> Entry {
     let object = StoredObject {
+        caveats: Default::default(),
         provider: "module.m.provider.kubernetes.guest".parse().unwrap(),
         schema_version: 3,
         attributes: json!({ "name": name, "tags": { "é": "x" } }),

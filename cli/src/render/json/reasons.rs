@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hullform_core::reasons::{ARGUMENTS_UNKNOWN, REQUESTED, TRIGGERED};
+use hullform_core::reasons::{ARGUMENTS_UNKNOWN, REQUESTED, TAINTED, TRIGGERED};
 use hullform_lang::Config;
 use hullform_lang::config::Repetition;
 use hullform_model::plan::{Action, Change, Goal, Plan};
@@ -26,6 +26,7 @@ impl<'a> Reasons<'a> {
         let has_cause = |end| change.replace.iter().any(|cause| cause.reason.ends_with(end));
         let is_orphan = self.goal == Goal::Converge && change.address.deposed.is_none();
         Some(match change.action {
+            Action::Replace if has_cause(TAINTED) => "replace_because_tainted",
             Action::Replace if has_cause(REQUESTED) => "replace_by_request",
             Action::Replace if has_cause(TRIGGERED) => "replace_by_triggers",
             Action::Replace => "replace_because_cannot_update",

@@ -4,6 +4,7 @@
 //! nothing else. Its intent is durable before its request, and its result before anything follows.
 
 mod brake;
+mod commands;
 mod conform;
 mod finish;
 mod recorder;
@@ -30,9 +31,9 @@ use tokio::sync::{Mutex, Semaphore};
 pub use self::brake::Brake;
 use self::recorder::Recorder;
 pub use self::start::check_applicable;
-use crate::Project;
 use crate::schedule::in_order;
 use crate::sessions::Sessions;
+use crate::{Project, Shell};
 
 pub struct ApplyOptions<'a> {
     /// How many steps may be writing at once.
@@ -40,6 +41,7 @@ pub struct ApplyOptions<'a> {
     /// The replacements that may destroy more than their object.
     pub allow_loss: &'a [InstanceAddress],
     pub brake: &'a Brake,
+    pub shell: &'a dyn Shell,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),
 }
 
@@ -53,6 +55,11 @@ pub enum Event<'a> {
     Progress {
         step: usize,
         status: &'a str,
+    },
+    /// A line from one of its provisioners.
+    Output {
+        step: usize,
+        line: &'a str,
     },
     /// A step that was skipped, or that failed while it was being prepared, never started.
     Ended {
@@ -174,6 +181,12 @@ impl Run<'_> {
 
     fn report(&self, problems: impl Into<Diagnostics>) {
         self.problems.borrow_mut().extend(problems.into());
+    }
+
+    fn begin(&self, step: usize) {
+        if self.started.borrow_mut().insert(step) {
+            (self.options.observer)(Event::Started { step });
+        }
     }
 
     fn is_stopped(&self) -> bool {

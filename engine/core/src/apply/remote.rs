@@ -62,8 +62,7 @@ impl Run<'_> {
         }
         self.record(vec![Entry::Intent(address.clone(), Some(intent.clone()))]).await?;
 
-        self.started.borrow_mut().insert(step);
-        (self.options.observer)(Event::Started { step });
+        self.begin(step);
         let context = Context {
             step,
             address,

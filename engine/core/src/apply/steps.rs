@@ -131,7 +131,7 @@ impl Run<'_> {
             true => !is_first || (planned.value == prior.value && planned.repair.is_none()),
             false => phase.is_none(),
         };
-        let (object, outcome) = if let Some(prior) = prior.clone().filter(is_unneeded) {
+        let (object, mut outcome) = if let Some(prior) = prior.clone().filter(is_unneeded) {
             let value = if planned.value == prior.value {
                 planned.value.clone()
             } else {
@@ -147,7 +147,7 @@ impl Run<'_> {
             let request = Request {
                 step,
                 address: &change.address,
-                draft: Some(encode_object(&draft, site.schema, change.into())?),
+                draft: Some(encode_object(&draft, site.schema, self.standing(change))?),
                 operation: match &prior {
                     Some(prior) => Operation::Update { prior, config, planned },
                     None => Operation::Create { config, planned },
@@ -190,6 +190,8 @@ impl Run<'_> {
                     ),
                 );
             }
+            outcome =
+                self.provision(step, change, scope.clone(), &object).await?.unwrap_or(outcome);
             site.postconditions(scope, seen)?;
         }
         Ok(outcome)
@@ -246,7 +248,7 @@ impl Run<'_> {
             Object { value: remarked(&object.value, source, &site.schema.block), ..object };
         entries.push(Entry::Object(
             change.address.clone(),
-            Some(encode_object(&object, site.schema, change.into())?),
+            Some(encode_object(&object, site.schema, self.standing(change))?),
         ));
         self.record(entries).await?;
         self.objects.borrow_mut().insert(change.address.clone(), object.clone());
@@ -281,6 +283,7 @@ impl Run<'_> {
             .cloned()
             .ok_or_else(|| damaged("its object"))?;
         let session = self.prior_sessions.get(&stored.provider, span).await?;
+        self.deprovision(step, address, &stored, prior).await?;
         let request = Request {
             step,
             address,

@@ -6,7 +6,7 @@ use hullform_lang::config::{Import, ModuleId};
 use hullform_lang::{Expr, Scope};
 use hullform_model::plan::Goal;
 use hullform_model::provider::{Object, Session};
-use hullform_model::store::Dependencies;
+use hullform_model::store::{Caveats, Dependencies};
 use hullform_model::{
     Diagnostic, Diagnostics, InstanceAddress, InstanceKey, ModulePath, Type, Value,
 };
@@ -74,6 +74,7 @@ impl Planner<'_> {
             provider: site.provider.clone(),
             dependencies: Dependencies::default(),
             create_before_destroy: false,
+            caveats: Caveats::default(),
         };
         self.priors.borrow_mut().insert(address.current(), Prior::entering(object, standing));
         Ok(())

@@ -8,11 +8,13 @@ use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, InstanceKey, Path, Value,
 };
 
-use super::reasons::{REQUESTED, TRIGGERED};
+use super::commands::UNPROVISIONED;
+use super::reasons::{REQUESTED, TAINTED, TRIGGERED};
 use super::refresh::unchecked;
 use super::walk::Expanded;
 use super::{Draft, Planner};
 use crate::objects::exposed;
+use crate::provision::Provisioning;
 use crate::site::{Earlier, Site};
 
 impl Planner<'_> {
@@ -43,6 +45,14 @@ impl Planner<'_> {
         replace.extend(self.forced_replacement(site, &scope, address)?);
         if replace.is_empty() && existing.is_some_and(|object| self.loses_its_host(object)) {
             replace.push(Replacement { path: None, reason: "its host is being replaced".into() });
+        }
+        let caveats = prior.as_ref().map(|prior| prior.standing.caveats).unwrap_or_default();
+        if caveats.tainted {
+            replace.push(Replacement { path: None, reason: TAINTED.to_owned() });
+        } else if caveats.unprovisioned
+            && Provisioning::at_create(&self.project.config, address).is_some()
+        {
+            planned.repair.get_or_insert_with(|| UNPROVISIONED.to_owned());
         }
         if existing.is_some() && self.is_updating(address) {
             let reason = "an unfinished apply was updating it; this sees that through";
@@ -102,7 +112,7 @@ impl Planner<'_> {
         let opened = lasting.and_then(|prior| prior.opened.as_ref());
         let seen = exposed(value.clone(), &site.schema.block, lasting_identity.as_deref(), opened)
             .with_origins(address);
-        site.postconditions(scope, seen.clone())?;
+        site.postconditions(scope.clone(), seen.clone())?;
 
         let draft = self.draft(block, address, action);
         let change = Change {
@@ -122,7 +132,7 @@ impl Planner<'_> {
         };
         let stored_dependencies = prior.map(|prior| prior.standing.dependencies);
         let identity = identity.or(lasting_identity);
-        self.add(Draft {
+        let mut draft = Draft {
             change,
             stored_dependencies,
             links,
@@ -132,7 +142,10 @@ impl Planner<'_> {
             prior_identity,
             loss,
             ..draft
-        });
+        };
+        self.announce_at_destroy(&mut draft, caveats)?;
+        self.announce_at_create(&mut draft, scope, &seen, caveats)?;
+        self.add(draft);
         Ok(seen)
     }
 

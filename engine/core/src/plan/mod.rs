@@ -5,6 +5,7 @@
 //! drafts, check them together, and order them into steps.
 
 mod claims;
+mod commands;
 mod data;
 mod imports;
 mod link;
@@ -258,6 +259,8 @@ struct Draft {
     /// What the provider says that replacing the object destroys.
     loss: Option<String>,
     has_conditions: bool,
+    /// All that is known of the commands that it runs, and not secret.
+    commands: Vec<String>,
 }
 
 impl Draft {
@@ -281,6 +284,7 @@ impl Draft {
             prior_identity: None,
             loss: None,
             has_conditions: false,
+            commands: Vec::new(),
         }
     }
 }
@@ -310,7 +314,9 @@ impl Planner<'_> {
         let is_partial = !self.options.targets.is_empty() || self.options.goal != Goal::Converge;
         link::record(&mut drafts, inferred, is_partial);
         losses::mark_renamed(&mut drafts);
-        let basis = self.trail.map(|trail| trail.digest(drafts.iter().filter_map(Draft::place)));
+        let commands = drafts.iter().flat_map(|draft| draft.commands.iter().cloned());
+        let unseen = drafts.iter().filter_map(Draft::place).chain(commands);
+        let basis = self.trail.map(|trail| trail.digest(unseen));
         let mut changes: Vec<Change> = drafts.into_iter().map(|draft| draft.change).collect();
         changes.iter_mut().for_each(scrub_change);
         let swept = self.losses(&changes)?;

@@ -145,12 +145,14 @@ impl Planner<'_> {
             ..Change::new(address.clone(), prior.standing.provider, action)
         };
         let stored_dependencies = Some(prior.standing.dependencies);
-        self.add(Draft {
+        let mut draft = Draft {
             stored_dependencies,
             prior_identity: object.identity,
             facts: deletion.facts,
             ..Draft::new(change)
-        });
+        };
+        self.announce_at_destroy(&mut draft, prior.standing.caveats)?;
+        self.add(draft);
         Ok(())
     }
 

@@ -157,6 +157,7 @@ impl Bench {
             parallelism: self.options.parallelism,
             allow_loss: &[],
             brake: &brake,
+            shell: &NoShell,
             observer: &|_| (),
         };
         let report =
@@ -193,5 +194,18 @@ impl Bench {
 
     fn log(&self) -> Vec<String> {
         self.cloud().log.iter().map(|write| format!("{} {}", write.verb, write.address)).collect()
+    }
+}
+
+struct NoShell;
+
+#[async_trait::async_trait]
+impl crate::Shell for NoShell {
+    async fn run(
+        &self,
+        _: &crate::Command,
+        _: &(dyn for<'a> Fn(&'a str) + Sync),
+    ) -> Result<(), hullform_model::Diagnostic> {
+        unreachable!("these tests have no provisioners")
     }
 }

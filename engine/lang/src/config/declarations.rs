@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hullform_model::{Path, Resource, Selector, Span, Type, Value};
 
-use super::{Arguments, Constraint};
+use super::{Arguments, Constraint, Provisioner};
 use crate::{Expr, Reference};
 
 #[derive(Default)]
@@ -95,6 +95,7 @@ pub struct ResourceBlock {
     pub arguments: Arguments,
     pub repetition: Repetition,
     pub lifecycle: Lifecycle,
+    pub provisioners: Vec<Provisioner>,
     /// A data source inside a `check` block, whose failure is only a warning.
     pub in_check: bool,
     /// Those of `depends_on` included.
@@ -184,6 +185,7 @@ pub struct Move {
 pub struct Removal {
     pub from: Selector,
     pub destroy: bool,
+    pub provisioners: Vec<Provisioner>,
     pub span: Span,
 }
 

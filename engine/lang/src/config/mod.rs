@@ -10,6 +10,7 @@ mod module;
 mod module_source;
 mod outline;
 mod overrides;
+mod provisioner;
 mod reader;
 mod refactoring;
 mod resource;
@@ -31,6 +32,7 @@ pub(crate) use load::configuration_files;
 pub use module_source::GitSource;
 pub use outline::Outline;
 pub(crate) use overrides::is_override;
+pub use provisioner::{Provisioner, When};
 pub(crate) use reader::{Problems, Reader, duplicate};
 pub(crate) use uses::{Use, Uses};
 

@@ -80,7 +80,8 @@ pub(super) fn decode(
 /// What an expression may refer to besides the module's declarations.
 #[derive(Clone, Copy)]
 pub(super) struct Allowed<'a> {
-    pub(super) repetition: &'a Repetition,
+    /// `None` where the block that had it is gone, so that an instance may have any key.
+    pub(super) repetition: Option<&'a Repetition>,
     pub(super) this: bool,
 }
 
@@ -88,18 +89,22 @@ impl<'a> Allowed<'a> {
     pub(super) const PLAIN: Self = Self::within(&Repetition::Once);
 
     pub(super) const fn within(repetition: &'a Repetition) -> Self {
-        Self { repetition, this: false }
+        Self { repetition: Some(repetition), this: false }
     }
 
     fn check(self, reference: &Reference) -> Result<(), Diagnostic> {
         let detail = match (&reference.referent, self.repetition) {
-            (Referent::CountIndex, Repetition::Count(_))
-            | (Referent::EachKey | Referent::EachValue, Repetition::ForEach(_)) => return Ok(()),
+            (Referent::CountIndex, None | Some(Repetition::Count(_)))
+            | (Referent::EachKey | Referent::EachValue, None | Some(Repetition::ForEach(_))) => {
+                return Ok(());
+            }
             (Referent::CountIndex, _) => "`count.index` exists only in a block that has `count`.",
             (Referent::EachKey | Referent::EachValue, _) => {
                 "`each` exists only in a block that has `for_each`."
             }
-            (Referent::This, _) if !self.this => "`self` exists only in a postcondition.",
+            (Referent::This, _) if !self.this => {
+                "`self` exists only in a postcondition or a provisioner."
+            }
             _ => return Ok(()),
         };
         Err(Diagnostic::error("invalid reference").detail(detail).at(reference.span))

@@ -3,6 +3,7 @@
 use hullform_model::{Diagnostic, InstanceKey, Mode, ModulePath, Resource, Selector, Value};
 
 use super::module::{Allowed, Decoder};
+use super::provisioner::Owner;
 use super::reader::Reader;
 use super::{Import, Move, Removal, Repetition};
 use crate::syntax::{Block, Expr, ExprKind, Step};
@@ -37,7 +38,7 @@ impl Decoder<'_> {
             lifecycle.finish();
             destroy
         });
-        reader.refuse("provisioner", "Hullform runs no provisioners.");
+        let (provisioners, _) = self.provisioners(&mut reader, Owner::Removal);
         reader.finish();
         let Some(from) = from else { return };
         let is_data = from.resource.as_ref().is_some_and(|resource| resource.mode == Mode::Data);
@@ -52,7 +53,8 @@ impl Decoder<'_> {
                 .hint("add `lifecycle { destroy = false }`, or `true` to delete them");
             self.problems.push(warning.at(span));
         }
-        self.module.removals.push(Removal { from, destroy: destroy.unwrap_or(false), span });
+        let destroy = destroy.unwrap_or(false);
+        self.module.removals.push(Removal { from, destroy, provisioners, span });
     }
 
     pub(super) fn import(&mut self, block: Block) {

@@ -4,6 +4,7 @@ use hullform_model::schema::{self, Presence};
 use hullform_model::{Diagnostic, Mode, Path, PathStep, Resource, Type, Value};
 
 use super::module::{Allowed, Decoder, declare};
+use super::provisioner::Owner;
 use super::reader::Reader;
 use super::{Arguments, DriftRule, Lifecycle, ProviderName, Repetition, ResourceBlock, Trigger};
 use crate::reference::{Reference, Referent};
@@ -36,9 +37,13 @@ impl Decoder<'_> {
             reader.finish();
             lifecycle
         });
-        for kind in ["provisioner", "connection"] {
-            reader.refuse(kind, "Hullform runs no provisioners.");
-        }
+        let (provisioners, read) = match mode {
+            Mode::Managed => {
+                self.provisioners(&mut reader, Owner::Resource(&resource, &repetition))
+            }
+            Mode::Data => Default::default(),
+        };
+        references.extend(read);
         let arguments =
             schema.map_or_else(Arguments::default, |schema| Arguments::bind(reader, schema));
         references.extend(
@@ -52,6 +57,7 @@ impl Decoder<'_> {
             arguments,
             repetition,
             lifecycle,
+            provisioners,
             in_check,
             references,
             span,
@@ -82,8 +88,11 @@ impl Decoder<'_> {
     ) -> Lifecycle {
         let (preconditions, before) =
             self.conditions(reader, "precondition", Allowed::within(repetition));
-        let (postconditions, after) =
-            self.conditions(reader, "postcondition", Allowed { repetition, this: true });
+        let (postconditions, after) = self.conditions(
+            reader,
+            "postcondition",
+            Allowed { this: true, ..Allowed::within(repetition) },
+        );
         references.extend(before.into_iter().chain(after));
         Lifecycle { preconditions, postconditions, ..Lifecycle::default() }
     }

@@ -34,6 +34,11 @@ pub struct Instance {
 impl Instance {
     pub(super) const UNKNOWN: Self =
         Self { key: InstanceKey::None, each_value: Value::unknown(Type::Dynamic) };
+
+    /// One that may have left the configuration, and so has no `each.value`.
+    pub fn keyed(key: InstanceKey) -> Self {
+        Self { key, ..Self::UNKNOWN }
+    }
 }
 
 impl Expansion {
