@@ -150,6 +150,7 @@ impl Stack {
         std::fs::create_dir(&temporary).unwrap();
         run.env.extend([("REAL_HELM", helm), ("PATH", bin), ("TMPDIR", temporary.into())]);
         run.env.insert("TF_VAR_unmarked", "canarybird-unmarked".into());
+        run.env.insert("HULLFORM_LOG", "trace".into());
         run.script("../bin/helm", HELM);
         let notes = "The password is {{ .Values.password }}.";
         run.chart("app", &[("templates/all.yaml", OBJECTS), ("templates/NOTES.txt", notes)]);
@@ -179,7 +180,7 @@ impl Stack {
     #[track_caller]
     fn plan_and_apply(&self, arguments: &str, expected: &[&str]) {
         self.run(&format!("plan -out=plan.out{arguments}"), 0).says(expected);
-        self.run("apply plan.out", 0);
+        self.run("apply plan.out", 0).says(&["] kubernetes GET ", "] helm "]);
         look_everywhere(&self.run, &self.watch);
     }
 

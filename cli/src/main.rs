@@ -4,6 +4,7 @@ mod args;
 mod backend;
 mod commands;
 mod interrupts;
+mod logging;
 mod rehearsal;
 mod render;
 mod shell;

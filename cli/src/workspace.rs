@@ -65,6 +65,7 @@ impl Location {
 pub(crate) struct Workspace<'a> {
     pub(crate) terminal: &'a Terminal,
     pub(crate) providers: Providers,
+    pub(crate) azure: Arc<Azure>,
     /// One of the providers, whose charts travel in plan files.
     pub(crate) helm: Arc<Helm>,
     pub(crate) backends: Backends<'a>,
@@ -113,8 +114,9 @@ impl<'a> Workspace<'a> {
             local_dir,
             memory_file,
         };
-        let (providers, helm) = providers(host, helm, pinned)?;
-        Ok(Self { terminal, providers, helm, backends, may_ask, location, sandbox })
+        let azure = Arc::new(Azure::new(host.clone(), pinned)?);
+        let (providers, helm) = providers(host, azure.clone(), helm)?;
+        Ok(Self { terminal, providers, azure, helm, backends, may_ask, location, sandbox })
     }
 
     /// Fails unless the user says yes. `way_out` says what to do if nobody is there to ask.
@@ -220,10 +222,9 @@ fn surroundings(
 
 fn providers(
     host: Host,
+    azure: Arc<Azure>,
     helm: HelmOptions,
-    pinned: Option<Pinned>,
 ) -> Result<(Providers, Arc<Helm>), Diagnostic> {
-    let azure = Arc::new(Azure::new(host.clone(), pinned)?);
     let platforms = hullform_platforms::all()?;
     let helm = Arc::new(Helm::new(host.clone(), azure.clone(), platforms.clone(), helm));
     let native: [Arc<dyn Provider>; 5] = [

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use uuid::Uuid;
 
 use crate::azure::{self, Cloud};
@@ -14,7 +13,7 @@ use crate::files::{self, Lock};
 use crate::folder::{Endpoint, Folder, Settings};
 use crate::https::Site;
 use crate::pki::{Authority, LOOPBACK};
-use crate::{Error, environment, processes};
+use crate::{Error, environment, os, processes};
 
 /// Runs the sandbox that [`up`](crate::up) prepared in `dir`, until the process is told to end
 /// or the folder is deleted.
@@ -26,7 +25,7 @@ pub async fn serve(dir: &Path) -> Result<(), Error> {
         .await
         .map_err(|_| Error::AlreadyRunning(dir.to_owned()))??;
     files::write_json(&folder.daemon_pid(), &std::process::id())?;
-    let mut terminate = signal(SignalKind::terminate()).map_err(Error::system("catch SIGTERM"))?;
+    let mut terminate = os::terminations().map_err(Error::system("catch SIGTERM"))?;
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await;
     let listener = listener.map_err(Error::system("listen on loopback"))?;

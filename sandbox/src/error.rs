@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 /// Why a sandbox could not be started, opened or stopped.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("the sandbox needs Linux; on another system, run it in WSL or a virtual machine")]
+    NotLinux,
     #[error("no sandbox is running in {0}; start one with `hullform sandbox up -dir={0}`")]
     NotRunning(PathBuf),
     #[error("{0} holds other files and is not a sandbox; choose a new or empty folder")]

@@ -1,15 +1,14 @@
 //! File operations that stay correct when several processes share a folder.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Error;
+use crate::{Error, os};
 
 /// How often to look again at something that another process will change.
 pub(crate) const POLL: Duration = Duration::from_millis(25);
@@ -49,8 +48,7 @@ pub(crate) fn append_to(path: &Path) -> Result<File, Error> {
 }
 
 pub(crate) fn create_private_dir(path: &Path) -> Result<(), Error> {
-    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
-    created.map_err(Error::io("create", path))
+    os::create_private_dir(path).map_err(Error::io("create", path))
 }
 
 /// Replaces a file in one step, readable by its owner only.

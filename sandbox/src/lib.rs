@@ -20,6 +20,7 @@ mod https;
 mod json;
 mod lifecycle;
 mod machines;
+mod os;
 mod pki;
 mod processes;
 mod programs;
@@ -34,7 +35,7 @@ pub use daemon::serve;
 pub use error::Error;
 pub use handle::Sandbox;
 pub use lifecycle::{UpOptions, down, up};
-pub use programs::install_programs;
+pub use programs::{install_programs, missing_programs};
 
 /// Receives one line for each slow step.
 type Progress<'a> = &'a (dyn Fn(&str) + Sync);

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::folder::{Folder, Settings};
 use crate::programs::Programs;
-use crate::{Charts, Error, Progress, Sandbox, files, processes};
+use crate::{Charts, Error, Progress, Sandbox, files, os, processes};
 
 const DAEMON_START_LIMIT: Duration = Duration::from_secs(60);
 
@@ -30,6 +30,7 @@ pub struct UpOptions {
 /// A sandbox that is already running is kept and only widened: it gains the allowed origins,
 /// and [`Charts::Upstream`] if that is asked for.
 pub async fn up(options: UpOptions, progress: Progress<'_>) -> Result<Sandbox, Error> {
+    os::require_linux()?;
     let folder = Folder::claim(&options.dir)?;
     let _turn = folder.take_turn().await?;
     let running = folder.is_ready();
@@ -76,8 +77,7 @@ async fn start_daemon(folder: &Folder, command: &[OsString]) -> Result<(), Error
     let (program, arguments) = command.split_first().ok_or(Error::NoDaemonCommand)?;
     let log = folder.daemon_log();
     let mut command = Command::new(program);
-    // In a group of its own, the daemon outlives a Ctrl-C meant for the command that started it.
-    command.args(arguments).arg(folder.path()).process_group(0);
+    os::detach(command.args(arguments).arg(folder.path()));
     let mut daemon = processes::spawn_logged(&mut command, &log)?;
 
     let started = Instant::now();

@@ -14,6 +14,7 @@ from pathlib import Path
 PUNCTUATION = re.compile(rb" *([][(),:?]|(?<![$%])\{|(?<!~)\}|(?<![<>=!])=(?![=>])) *")
 ONE_LINE_VALUE = re.compile(rb"^( *\w+ *= *)([^\n#<]*[\w)\]\"])$", re.MULTILINE)
 LINE_END = re.compile(rb"(?<=[\"{},\]])$", re.MULTILINE)
+LABEL_COMMENT = re.compile(rb'(?m)^( *\w+(?: "\w+")*) /\*.*?\*/(?= ")')
 chance = random.Random(1)
 
 
@@ -55,6 +56,12 @@ def formatted(tool: str, name: str, texts: list[bytes]) -> list[bytes]:
     return [file.read_bytes() for file in files]
 
 
+def agree(ours: bytes, theirs: bytes) -> bool:
+    """OpenTofu drops a comment among a block's labels, and makes spaces of a lone BOM."""
+    uncommented = LABEL_COMMENT.sub(rb"\1", ours)
+    return theirs in (ours, uncommented) or (ours, theirs) == (b"", b"   ")
+
+
 def main() -> int:
     found = (path for top in sys.argv[1:] for path in sorted(Path(top).rglob("*")))
     paths = {
@@ -67,7 +74,8 @@ def main() -> int:
         texts = [disturb(text) for text in paths]
         ours, theirs = formatted("hullform", name, texts), formatted("tofu", name, texts)
         changed = sum(before != after for before, after in zip(texts, theirs))
-        differing = [(n, path) for n, path in enumerate(paths.values()) if ours[n] != theirs[n]]
+        numbered = enumerate(paths.values())
+        differing = [(n, path) for n, path in numbered if not agree(ours[n], theirs[n])]
         print(f"{name}: {len(texts)} files, tofu changes {changed}, {len(differing)} differ")
         for number, path in differing:
             print(f"  {{hullform,tofu}}/{name}/{number}.tf, from {path}")

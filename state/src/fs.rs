@@ -95,8 +95,11 @@ fn private_dirs() -> fs::DirBuilder {
 }
 
 fn sync(path: &Path) -> io::Result<()> {
-    // Windows cannot open a folder as a file, and has no need to.
-    if cfg!(unix) || path.is_file() { File::open(path)?.sync_all() } else { Ok(()) }
+    // Windows cannot open a folder as a file, and flushes only what is open for writing.
+    if cfg!(windows) && path.is_dir() {
+        return Ok(());
+    }
+    File::options().read(true).write(cfg!(windows)).open(path)?.sync_all()
 }
 
 fn parent(path: &Path) -> &Path {

@@ -4,6 +4,7 @@ mod azurite;
 mod canary;
 mod charts;
 mod machines;
+pub(crate) mod proxy;
 mod rehearsal;
 pub(crate) mod relay;
 pub(crate) mod servers;

@@ -1,5 +1,6 @@
 //! The command line. Flags take one dash, as Terraform's do, or two.
 
+mod examples;
 mod fmt;
 mod state;
 
@@ -7,7 +8,9 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
 use hullform_lang::inputs::Input;
 use hullform_model::{InstanceAddress, Selector};
 
@@ -47,7 +50,12 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Write an example configuration into a new folder
-    New { example: String, dir: PathBuf },
+    New {
+        /// gpu-operator, hypershift, kaito, karpenter, nap or nap-migration
+        example: String,
+        /// A new or empty folder
+        dir: PathBuf,
+    },
     /// Fetch the modules that come from git, and set up or change the backend
     Init(InitArgs),
     /// Check the configuration, with no state, variables or credentials
@@ -113,6 +121,18 @@ pub(crate) enum Command {
     /// Run a local Azure with real Kubernetes control planes
     #[command(subcommand)]
     Sandbox(SandboxCommand),
+    /// Check the sign-in, its rights, helm, the state's store and the sandbox's programs
+    Doctor(VariableArgs),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+    /// Print the version and the platform
+    Version {
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 fn plan_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -318,7 +338,7 @@ impl Cli {
         words: impl Iterator<Item = OsString>,
     ) -> Result<Self, clap::Error> {
         let mut flags_ended = false;
-        Self::try_parse_from(words.map(|word| {
+        let with_two_dashes = |word: OsString| {
             flags_ended |= word == "--";
             match word.as_encoded_bytes() {
                 [b'-', b'a'..=b'z', _, ..] if !flags_ended => {
@@ -326,6 +346,15 @@ impl Cli {
                 }
                 _ => word,
             }
-        }))
+        };
+        let words: Vec<_> = words.map(with_two_dashes).collect();
+        // Only help has examples, so other runs are spared adding them.
+        Self::try_parse_from(&words)
+            .map_err(|plain| Self::described().try_get_matches_from(&words).err().unwrap_or(plain))
+    }
+
+    /// The whole command line, with its examples.
+    pub(crate) fn described() -> clap::Command {
+        examples::added_to(Self::command(), "")
     }
 }

@@ -1,6 +1,8 @@
 //! One module for each command.
 
+mod about;
 mod apply;
+mod doctor;
 mod drift;
 mod fmt;
 mod graph;
@@ -23,6 +25,7 @@ use std::process::ExitCode;
 use hullform_model::Diagnostics;
 
 use crate::args::{Cli, Command, GoalArgs};
+use crate::logging;
 use crate::terminal::Terminal;
 use crate::workspace::{Location, Options, Workspace};
 
@@ -31,16 +34,22 @@ type Outcome<T = ()> = Result<T, Diagnostics>;
 
 pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
     let location = Location::enter(cli.chdir.as_deref())?;
-    let command = match cli.command {
-        Command::New { example, dir } => {
-            return new::run(&example, &dir).map(|()| ExitCode::SUCCESS);
-        }
-        Command::Sandbox(command) => {
-            return sandbox::run(command, &location).await.map(|()| ExitCode::SUCCESS);
-        }
+    // These need neither providers nor a store.
+    match cli.command {
         Command::Fmt(args) => return Ok(fmt::run(&args, terminal)),
-        other => other,
-    };
+        Command::New { example, dir } => new::run(&example, &dir)?,
+        Command::Sandbox(command) => sandbox::run(command, &location).await?,
+        Command::Completions { shell } => about::completions(shell)?,
+        Command::Man => about::man()?,
+        Command::Version { json } => about::version(json)?,
+        _ => return run_in_workspace(cli, location, terminal).await,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn run_in_workspace(cli: Cli, location: Location, terminal: &Terminal) -> Outcome<ExitCode> {
+    logging::start_if_asked();
+    let command = cli.command;
     let (planning, runnable) = match &command {
         Command::Plan(args) => (Some(&args.planning), Some(args.allow_exec.clone())),
         Command::Apply { apply, .. } | Command::Destroy(apply) => (Some(&apply.planning), None),
@@ -61,6 +70,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
         Command::Validate { json } => return validate::run(workspace, json),
         Command::Plan(args) => return plan::run(workspace, args).await,
         Command::Drift(args) => return drift::run(workspace, args).await,
+        Command::Doctor(variables) => return doctor::run(workspace, variables).await,
         Command::Init(args) => init::run(workspace, &args).await?,
         Command::ForceUnlock { id, force } => locking::force_unlock(workspace, &id, force).await?,
         Command::Apply { plan: Some(path), apply, .. } => {
@@ -79,7 +89,12 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome<ExitCode> {
         Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
         Command::Untaint { address, lock } => state::untaint(workspace, &address, &lock).await?,
         Command::State(command) => state::run(workspace, command).await?,
-        Command::New { .. } | Command::Sandbox(_) | Command::Fmt(_) => {}
+        Command::New { .. }
+        | Command::Sandbox(_)
+        | Command::Fmt(_)
+        | Command::Completions { .. }
+        | Command::Man
+        | Command::Version { .. } => {}
     }
     Ok(ExitCode::SUCCESS)
 }

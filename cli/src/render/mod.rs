@@ -3,6 +3,7 @@
 //! Text for people carries colour codes, which the terminal module drops where they do not belong.
 
 pub(crate) mod annotation;
+pub(crate) mod checkup;
 pub(crate) mod conceal;
 pub(crate) mod diagnostic;
 mod diff;

@@ -38,7 +38,8 @@ struct Running {
 
 impl<'a> Progress<'a> {
     pub(crate) fn new(plan: &'a Plan, as_json: bool) -> Self {
-        let lines = match as_json {
+        // The trace would write across the spinners.
+        let lines = match as_json || hullform_net::trace::is_on() {
             true => MultiProgress::with_draw_target(ProgressDrawTarget::hidden()),
             false => MultiProgress::new(),
         };

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use hullform_model::host::Host;
 use hullform_model::{Diagnostic, Json};
-use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy, Response, redirect};
+use hullform_net::trace::Service;
+use reqwest::{Client, ClientBuilder, Response};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -14,6 +15,7 @@ use crate::settings::{Cloud, Endpoints, Settings};
 use crate::sign_in::Tokens;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+const NEARBY_CONNECT_LIMIT: Duration = Duration::from_secs(3);
 /// Resource Manager gives up on a service after a minute, and then says so.
 const REQUEST_LIMIT: Duration = Duration::from_secs(90);
 
@@ -45,14 +47,14 @@ impl Connection {
         let settings = self.settings().ok_or_else(|| {
             Diagnostic::error("provider configuration is not known yet")
                 .detail("The `azurerm` block depends on a value that only apply can tell.")
+                .hint("if that is a variable's, pass it with -var or -var-file")
         })?;
         let subscription_id = settings.subscription_id.clone().ok_or_else(|| {
             Diagnostic::error("no Azure subscription")
                 .detail("The provider does not know which subscription to work in.")
                 .hint("set ARM_SUBSCRIPTION_ID, or `subscription_id` in the provider block")
         })?;
-        let http = http_client(&self.host)
-            .map_err(|error| Diagnostic::error("cannot set up HTTPS").caused_by(&error))?;
+        let http = http_client(&self.host)?;
         let endpoints = endpoints(&settings.cloud, &http, &self.host).await?;
         Ok(Arm {
             tokens: Tokens::new(settings, &endpoints.authority, &http, &self.host)?,
@@ -77,8 +79,13 @@ pub(crate) async fn endpoints(
     };
     host.may_reach(url)?;
     let problem = || Diagnostic::error("cannot read cloud metadata").argument("metadata_host");
-    let failed = |error: reqwest::Error| problem().caused_by(&error);
-    let response = http.get(url.clone()).send().await.and_then(Response::error_for_status);
+    let failed = |error: reqwest::Error| {
+        let mut problem = problem().caused_by(&error);
+        problem.hint = hullform_net::advice(&problem.detail).map(str::to_owned);
+        problem
+    };
+    let response = hullform_net::send(Service::SignIn, http.get(url.clone())).await;
+    let response = response.and_then(Response::error_for_status);
     let metadata: Json = response.map_err(failed)?.json().await.map_err(failed)?;
     let endpoint = |pointer: &str| {
         let found = metadata.pointer(pointer).and_then(Json::as_str);
@@ -92,26 +99,16 @@ pub(crate) async fn endpoints(
     })
 }
 
-/// It follows no redirect, so that each URL passes the allow-list.
-pub(crate) fn direct_client(host: &Host) -> reqwest::Result<ClientBuilder> {
-    let mut builder = Client::builder()
-        .user_agent(concat!("hullform/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
-        .connect_timeout(CONNECT_LIMIT)
-        .timeout(REQUEST_LIMIT)
-        .no_proxy();
-    for pem in &host.extra_roots {
-        builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
-    }
-    Ok(builder)
+pub(crate) fn http_client(host: &Host) -> Result<Client, Diagnostic> {
+    hullform_net::client(host, |builder| with_limits(builder).https_only(true))
 }
 
-pub(crate) fn http_client(host: &Host) -> reqwest::Result<Client> {
-    let mut builder = direct_client(host)?.https_only(true);
-    if let Some(proxy) = host.var("HTTPS_PROXY").or(host.var("https_proxy")) {
-        let listed = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
-        let direct = NoProxy::from_string(&format!("localhost,127.0.0.0/8,::1,{listed}"));
-        builder = builder.proxy(Proxy::https(proxy)?.no_proxy(direct));
-    }
-    builder.build()
+/// For a service on this machine or beside it, which may speak plain HTTP.
+pub(crate) fn direct_client(host: &Host) -> Result<Client, Diagnostic> {
+    let adjust = |builder| with_limits(builder).connect_timeout(NEARBY_CONNECT_LIMIT).no_proxy();
+    hullform_net::client(host, adjust)
+}
+
+fn with_limits(builder: ClientBuilder) -> ClientBuilder {
+    builder.connect_timeout(CONNECT_LIMIT).timeout(REQUEST_LIMIT)
 }

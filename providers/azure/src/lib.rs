@@ -20,6 +20,7 @@ mod plan;
 mod principals;
 mod provider;
 mod quirks;
+mod rights;
 mod session;
 mod settings;
 mod sign_in;

@@ -1,6 +1,6 @@
 //! The provider, before it is configured.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
@@ -19,7 +19,7 @@ use crate::connection::Connection;
 use crate::quirks::{CLUSTER, node_pools};
 use crate::session::AzureSession;
 use crate::settings::{self, Pinned, Settings};
-use crate::{compute, kubeconfig, timeouts};
+use crate::{compute, kubeconfig, rights, timeouts};
 
 pub struct Azure {
     shared: Arc<Shared>,
@@ -47,6 +47,25 @@ impl Azure {
     /// The `azapi` provider, which shares this one's connections.
     pub fn azapi(&self) -> Azapi {
         Azapi::new(Arc::clone(&self.shared))
+    }
+
+    /// Signs in as the `azurerm` block `config` says, and tells how.
+    pub async fn sign_in(&self, config: &Value) -> Result<String, Diagnostic> {
+        let connection = self.shared.connection(config)?;
+        connection.arm().await?.token().await?;
+        Ok(connection.settings().map(rights::caller).unwrap_or_default())
+    }
+
+    /// Whether that caller may manage resources of these types. Others' types are passed over.
+    pub async fn check_rights(
+        &self,
+        config: &Value,
+        types: &BTreeSet<&str>,
+    ) -> Result<(), Diagnostic> {
+        let connection = self.shared.connection(config)?;
+        let types =
+            types.iter().filter_map(|name| self.shared.catalog.get(Mode::Managed, name).ok());
+        rights::check(connection.arm().await?, types.map(|ty| ty.file.id.as_str())).await
     }
 }
 

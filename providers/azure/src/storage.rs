@@ -39,11 +39,7 @@ impl StorageSignIn {
 
     /// A client for the blob service. Only one on this machine is reached without TLS or a proxy.
     pub fn http_client(&self, is_loopback: bool) -> Result<reqwest::Client, Diagnostic> {
-        let client = match is_loopback {
-            true => direct_client(&self.host).and_then(reqwest::ClientBuilder::build),
-            false => http_client(&self.host),
-        };
-        client.map_err(|error| Diagnostic::error("cannot set up HTTPS").caused_by(&error))
+        if is_loopback { direct_client(&self.host) } else { http_client(&self.host) }
     }
 
     pub async fn token(&self, scope: &str) -> Result<String, Diagnostic> {

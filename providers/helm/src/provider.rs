@@ -1,6 +1,7 @@
 //! The provider and its sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -54,6 +55,12 @@ impl Helm {
         };
         let programs = Arc::new(Programs::new(&host, options.program.clone()));
         Self { host, clusters, platforms, options, programs, shelf: Shelf::default(), schema }
+    }
+
+    /// Where the `helm` program is, and its version.
+    pub async fn program(&self) -> Result<(PathBuf, String), Diagnostic> {
+        let program = &self.programs.usual;
+        Ok((program.locate()?, program.version().await?.to_string()))
     }
 
     /// Those of the charts with these digests that this run has planned with.

@@ -17,6 +17,7 @@ pub(super) mod kind {
         "microsoft.managedidentity/userassignedidentities/federatedidentitycredentials";
     pub(crate) const ROLE: &str = "microsoft.authorization/roledefinitions";
     pub(crate) const ASSIGNMENT: &str = "microsoft.authorization/roleassignments";
+    pub(crate) const PERMISSION: &str = "microsoft.authorization/permissions";
     pub(crate) const FEATURE: &str = "microsoft.features/providers/features";
     pub(crate) const REGISTRY: &str = "microsoft.containerregistry/registries";
     pub(crate) const MACHINE: &str = "microsoft.compute/virtualmachines";

@@ -100,6 +100,20 @@ impl Role {
         }
     }
 
+    /// As patterns of actions, roughly.
+    pub(super) fn permissions(&self) -> Value {
+        let Self(_, _, access) = self;
+        let (actions, excluded) = match access {
+            Access::Everything => (json!(["*"]), json!([])),
+            Access::AllButGranting => (json!(["*"]), json!(["Microsoft.Authorization/*/Write"])),
+            Access::Read => (json!(["*/read"]), json!([])),
+            Access::Manage(prefix) => (json!([format!("{prefix}*")]), json!([])),
+            Access::View(prefix) => (json!([format!("{prefix}*/read")]), json!([])),
+            Access::Connect(_) | Access::Kubernetes | Access::Elsewhere => (json!([]), json!([])),
+        };
+        json!({"actions": actions, "notActions": excluded})
+    }
+
     pub(super) fn administers_kubernetes(&self) -> bool {
         matches!(self, Self(_, _, Access::Kubernetes))
     }

@@ -83,6 +83,7 @@ fn handler(kind: &str, verb: &str) -> Option<Handler> {
         (CREDENTIAL, "PUT") => identities::put_credential,
         (CREDENTIAL, "DELETE") => identities::delete_credential,
 
+        (kind::PERMISSION, "LIST") => roles::list_permissions,
         (ROLE, "LIST") => roles::list_definitions,
         (ROLE, "GET") => roles::get_definition,
         (ASSIGNMENT, "LIST") => roles::list_assignments,

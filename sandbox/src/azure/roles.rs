@@ -22,7 +22,7 @@ pub(super) fn authorize(call: &Call<'_>, state: &State) -> Result<(), Fault> {
     let public = method.is_safe()
         && address.group.is_none()
         && (address.kind.contains("/operation")
-            || [kind::SUBSCRIPTION, kind::SKU].contains(&address.kind.as_str()));
+            || [kind::SUBSCRIPTION, kind::SKU, kind::PERMISSION].contains(&address.kind.as_str()));
     if public || permit(state, principal, method, address) {
         return Ok(());
     }
@@ -47,6 +47,14 @@ fn held(state: &State, principal: &str, id: &str) -> impl Iterator<Item = &'stat
     grants
         .filter(move |it| it["principalId"] == principal && is_within(id, it["scope"].text()))
         .filter_map(|grant| Role::find(grant["roleDefinitionId"].text()))
+}
+
+/// What the caller's own roles allow at a scope.
+pub(super) fn list_permissions(call: &Call<'_>, state: &mut State) -> Outcome {
+    let owner =
+        ROLES.iter().filter(|role| call.principal == OWNER_PRINCIPAL && role.is_named("Owner"));
+    let roles = owner.chain(held(state, &call.principal, &call.address.parent));
+    Ok(Reply::ok(json!({"value": roles.map(Role::permissions).collect::<Value>()})))
 }
 
 pub(super) fn list_definitions(call: &Call<'_>, _: &mut State) -> Outcome {

@@ -11,12 +11,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use crate::https::Site;
-use crate::{Error, files};
+use crate::{Error, files, os};
 
 pub(super) const CONFIGURATION: &str = "egress.json";
 
@@ -47,7 +46,8 @@ impl Egress {
         });
         files::write_json(&dir.join(CONFIGURATION), &configuration)?;
 
-        let listener = bind(dir).map_err(Error::io("listen on", &dir.join(SOCKET)))?;
+        let listener =
+            os::listen(dir, SOCKET).map_err(Error::io("listen on", &dir.join(SOCKET)))?;
         let (routes, current) = watch::channel(Routes::new());
         let mut task = JoinSet::new();
         task.spawn(async move {
@@ -64,18 +64,8 @@ impl Egress {
     }
 }
 
-/// Binds through a short-lived link if the folder's own path is too long for a socket.
-fn bind(dir: &Path) -> io::Result<UnixListener> {
-    UnixListener::bind(dir.join(SOCKET)).or_else(|_| {
-        let short = tempfile::tempdir_in("/tmp")?;
-        let link = short.path().join("cluster");
-        std::os::unix::fs::symlink(dir, &link)?;
-        UnixListener::bind(link.join(SOCKET))
-    })
-}
-
 async fn tunnel(
-    stream: UnixStream,
+    stream: os::Stream,
     routes: watch::Receiver<Routes>,
     reviewer: Site,
 ) -> io::Result<()> {

@@ -1,9 +1,8 @@
 //! Gets the programs from their makers, and checks them against the published checksums.
 
 use std::env::consts::{ARCH, OS};
-use std::fs::{self, File, Permissions};
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use reqwest::{Client, Response};
 use sha2::{Digest, Sha256};
 
 use super::{ETCD_VERSION, HELM_VERSION, KUBERNETES_VERSION};
-use crate::{Error, Progress};
+use crate::{Error, Progress, os};
 
 pub(crate) struct Download {
     pub(crate) program: &'static str,
@@ -120,7 +119,7 @@ impl Download {
 
 fn write_program(mut contents: impl Read, program: &Path) -> io::Result<()> {
     io::copy(&mut contents, &mut File::create(program)?)?;
-    fs::set_permissions(program, Permissions::from_mode(0o755))
+    os::make_executable(program)
 }
 
 async fn get(client: &Client, url: &str) -> Result<Response, Error> {

@@ -3,13 +3,13 @@
 mod conda;
 pub(crate) mod download;
 
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Lock};
+use crate::os::{self, is_executable};
 use crate::{Error, Progress};
 
 pub(crate) const KUBERNETES_VERSION: &str = "1.34.3";
@@ -53,8 +53,7 @@ impl Programs {
 /// Fills the cache with the pinned programs unless it has them, and returns their folder.
 pub async fn install_programs(progress: Progress<'_>) -> Result<PathBuf, Error> {
     let cache = cache_dir()?;
-    let bin = cache
-        .join(format!("kubernetes-{KUBERNETES_VERSION}-etcd-{ETCD_VERSION}-helm-{HELM_VERSION}"));
+    let bin = cache.join(pinned_folder());
     let complete = || names().all(|name| is_executable(&bin.join(name)));
     if complete() {
         return Ok(bin);
@@ -82,6 +81,17 @@ pub async fn install_programs(progress: Progress<'_>) -> Result<PathBuf, Error> 
     Ok(bin)
 }
 
+/// The programs that [`up`](crate::up) would have to fetch.
+pub fn missing_programs() -> Result<Vec<&'static str>, Error> {
+    os::require_linux()?;
+    let bin = cache_dir()?.join(pinned_folder());
+    Ok(names().filter(|name| on_path(name).is_none() && !is_executable(&bin.join(name))).collect())
+}
+
+fn pinned_folder() -> String {
+    format!("kubernetes-{KUBERNETES_VERSION}-etcd-{ETCD_VERSION}-helm-{HELM_VERSION}")
+}
+
 fn names() -> impl Iterator<Item = &'static str> {
     SERVERS.into_iter().chain(CLIENTS)
 }
@@ -100,8 +110,4 @@ fn on_path(name: &str) -> Option<PathBuf> {
         .filter_map(|dir| std::path::absolute(dir).ok())
         .map(|dir| dir.join(name))
         .find(|program| is_executable(program))
-}
-
-fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

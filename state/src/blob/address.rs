@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hullform_model::Diagnostic;
-use url::{Host, Url};
+use url::Url;
 
 /// Follows the key in the names of the blobs of its history.
 pub(super) const HISTORY: &str = ".history/";
@@ -83,11 +83,7 @@ impl BlobAddress {
     }
 
     pub fn is_loopback(&self) -> bool {
-        match self.endpoint.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            name => name == Some(Host::Domain("localhost")),
-        }
+        hullform_net::is_loopback(&self.endpoint)
     }
 }
 

@@ -22,6 +22,8 @@ use azure_storage_blob::models::{
 use azure_storage_blob::{BlobClient, BlobContainerClient, BlobContainerClientOptions};
 use futures::TryStreamExt;
 use hullform_model::Diagnostic;
+use hullform_net::SdkClient;
+use hullform_net::trace::Service;
 
 use super::address::{BlobAccess, BlobAddress, HISTORY, TokenSource};
 use crate::fault::Fault;
@@ -60,7 +62,7 @@ impl Client {
         let mut url = address.endpoint().clone();
         url.set_path(&format!("{}/{}", url.path().trim_end_matches('/'), address.container()));
         let mut client_options = ClientOptions {
-            transport: Some(Transport::new(Arc::new(http))),
+            transport: Some(Transport::new(Arc::new(SdkClient(Service::BlobStorage, http)))),
             // The SDK's default takes a minute to report a server that is not there.
             retry: RetryOptions::exponential(ExponentialRetryOptions {
                 initial_delay: Duration::milliseconds(200),
@@ -190,7 +192,8 @@ impl From<Error> for Fault {
             let cause = causes().last().map_or_else(|| error.to_string(), ToString::to_string);
             let why =
                 format!("The request failed: {}.", cause.split('?').next().unwrap_or_default());
-            let hint = "check the storage account's name, the network and any proxy";
+            let hint = hullform_net::advice(&why)
+                .unwrap_or("check the storage account's name, the network and any proxy");
             return Self::Unusable { why, hint: Some(hint) };
         };
         let hint = match (status, code(&error)) {

@@ -64,9 +64,10 @@ impl ArmError {
     pub(super) fn unreachable(url: &Url, error: reqwest::Error) -> Self {
         let (origin, cause) =
             (url.origin().ascii_serialization(), error_chain(&error.without_url()));
-        Self::Unanswered(
-            Diagnostic::error("cannot reach Azure").detail(format!("{origin}: {cause}")),
-        )
+        let mut problem =
+            Diagnostic::error("cannot reach Azure").detail(format!("{origin}: {cause}"));
+        problem.hint = hullform_net::advice(&cause).map(str::to_owned);
+        Self::Unanswered(problem)
     }
 
     pub(crate) fn garbled(detail: &str) -> Self {

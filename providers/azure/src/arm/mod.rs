@@ -11,6 +11,7 @@ use azure_core::credentials::Secret;
 use hullform_model::host::Host;
 use hullform_model::secrets::Secrets;
 use hullform_model::{Diagnostic, Json};
+use hullform_net::trace::Service;
 use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, IF_MATCH, IF_NONE_MATCH};
 use reqwest::{Method, StatusCode};
 use url::Url;
@@ -197,7 +198,8 @@ impl Reply {
         let (client, request) = request.build_split();
         let request = request?;
         let authorization = request.headers().get(AUTHORIZATION).cloned();
-        let response = client.execute(request).await?;
+        let request = reqwest::RequestBuilder::from_parts(client, request);
+        let response = hullform_net::send(Service::ResourceManager, request).await?;
         let (status, headers) = (response.status(), response.headers().clone());
         let mut text = String::from_utf8_lossy(&response.bytes().await?).into_owned();
         // A proxy's refusal may repeat the request.

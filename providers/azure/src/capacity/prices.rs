@@ -8,6 +8,7 @@ use std::time::Duration;
 use hullform_model::host::Host;
 use hullform_model::provider::machines::Sizes;
 use hullform_model::{Diagnostic, Json};
+use hullform_net::trace::Service;
 use reqwest::Response;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -69,14 +70,14 @@ impl Prices {
             Diagnostic::error("the look-up failed").caused_by(&error.without_url())
         };
         let (http, mut prices, mut next) =
-            (http_client(host).map_err(failed)?, Self::default(), Some(first.clone()));
+            (http_client(host)?, Self::default(), Some(first.clone()));
         while let Some(url) = next {
             if url.origin() != first.origin() {
                 return Err(Diagnostic::error("the answer leads to another host"));
             }
             host.may_reach(&url)?;
-            let response =
-                http.get(url).send().await.and_then(Response::error_for_status).map_err(failed)?;
+            let response = hullform_net::send(Service::Prices, http.get(url)).await;
+            let response = response.and_then(Response::error_for_status).map_err(failed)?;
             let page: Json = response.json().await.map_err(failed)?;
             let items = page["Items"]
                 .as_array()

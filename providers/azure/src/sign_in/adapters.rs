@@ -13,11 +13,19 @@ use hullform_model::Json;
 use hullform_model::diagnostic::error_chain;
 use hullform_model::host::Host;
 use hullform_model::secrets::Secrets;
+use hullform_net::SdkClient;
+use hullform_net::trace::Service;
 use url::Url;
 
 /// Reports refusals itself: the SDK cannot parse one that has a line break, as Entra's do.
 #[derive(Debug)]
-pub(super) struct EntraTransport(pub reqwest::Client);
+pub(super) struct EntraTransport(SdkClient);
+
+impl EntraTransport {
+    pub(super) fn new(http: reqwest::Client) -> Self {
+        Self(SdkClient(Service::SignIn, http))
+    }
+}
 
 #[async_trait]
 impl HttpClient for EntraTransport {

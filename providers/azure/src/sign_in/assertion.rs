@@ -11,6 +11,7 @@ use azure_identity::ClientAssertion;
 use hullform_model::Json;
 use hullform_model::diagnostic::error_chain;
 use hullform_model::host::Host;
+use hullform_net::trace::Service;
 use reqwest::header::CONTENT_LENGTH;
 use url::Url;
 
@@ -67,7 +68,8 @@ impl Issuer {
         let mut backoff = Backoff::limited(RETRIES);
         let reply: Json = loop {
             let sent = async {
-                request().bearer_auth(token).send().await?.error_for_status()?.json().await
+                let response = hullform_net::send(Service::SignIn, request().bearer_auth(token));
+                response.await?.error_for_status()?.json().await
             };
             let error = match sent.await {
                 Ok(reply) => break reply,

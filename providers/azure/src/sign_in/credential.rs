@@ -1,7 +1,6 @@
 //! Choosing and setting up one of azure_identity's credentials.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use azure_core::cloud::CustomConfiguration;
 use azure_core::credentials::{AccessToken, Secret, TokenCredential};
@@ -24,7 +23,6 @@ use crate::settings::{Proof, Settings};
 
 const WAYS_IN: &str = "run `az login`, or set ARM_TENANT_ID, ARM_CLIENT_ID and either \
                        ARM_CLIENT_SECRET or ARM_USE_OIDC";
-const IDENTITY_CONNECT_LIMIT: Duration = Duration::from_secs(3);
 
 type Made = azure_core::Result<Arc<dyn TokenCredential>>;
 
@@ -134,7 +132,7 @@ fn entra_options(authority: &Url, http: &reqwest::Client) -> ClientOptions {
     cloud.authority_host = authority.to_string();
     ClientOptions {
         cloud: Some(Arc::new(cloud.into())),
-        transport: Some(Transport::new(Arc::new(EntraTransport(http.clone())))),
+        transport: Some(Transport::new(Arc::new(EntraTransport::new(http.clone())))),
         // The SDK's default takes over a minute to report an untrusted certificate.
         retry: RetryOptions::fixed(FixedRetryOptions {
             delay: time::Duration::milliseconds(400),
@@ -149,10 +147,8 @@ fn identity_options(endpoint: Option<&str>, host: &Host) -> Result<ClientOptions
     let endpoint = endpoint.map(Url::parse).transpose().map_err(|error| {
         Diagnostic::error("invalid endpoint").caused_by(&error).argument("msi_endpoint")
     })?;
-    let http = direct_client(host)
-        .and_then(|client| client.connect_timeout(IDENTITY_CONNECT_LIMIT).build())
-        .map_err(|error| Diagnostic::error("cannot set up HTTP").caused_by(&error))?;
-    let transport = IdentityTransport { http: EntraTransport(http), endpoint, host: host.clone() };
+    let http = EntraTransport::new(direct_client(host)?);
+    let transport = IdentityTransport { http, endpoint, host: host.clone() };
     Ok(ClientOptions {
         transport: Some(Transport::new(Arc::new(transport))),
         ..ClientOptions::default()

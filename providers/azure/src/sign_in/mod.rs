@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use azure_core::credentials::{AccessToken, Secret};
 use hullform_model::Diagnostic;
+use hullform_model::diagnostic::error_chain;
 use hullform_model::host::Host;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
@@ -90,5 +91,6 @@ impl Cached {
 /// The SDK's layers each repeat the one below, so only the innermost cause is shown.
 fn failure(error: &(dyn Error + 'static), hint: &str) -> Diagnostic {
     let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    let hint = hullform_net::advice(&error_chain(error)).unwrap_or(hint);
     Diagnostic::error("cannot sign in to Azure").detail(cause.to_string().trim()).hint(hint)
 }

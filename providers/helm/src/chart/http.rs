@@ -6,8 +6,9 @@ use std::time::Duration;
 use hullform_model::Diagnostic;
 use hullform_model::diagnostic::error_chain;
 use hullform_model::host::Host;
+use hullform_net::trace::Service;
 use reqwest::header::LOCATION;
-use reqwest::{Certificate, Client, Identity, NoProxy, Proxy, StatusCode, redirect};
+use reqwest::{Certificate, Client, ClientBuilder, Identity, StatusCode};
 use url::{Origin, Url};
 
 use super::Access;
@@ -26,30 +27,11 @@ pub(super) struct Http<'a> {
 impl<'a> Http<'a> {
     pub(super) fn new(host: &Host, access: Access<'a>, home: &Url) -> Result<Self, Diagnostic> {
         let (authorities, identity) = (authorities(access)?, identity(access)?);
-        let build = || {
-            let var = |name: &str| host.var(name).or_else(|| host.var(&name.to_lowercase()));
-            let mut builder = Client::builder()
-                .user_agent(concat!("hullform/", env!("CARGO_PKG_VERSION")))
-                .connect_timeout(CONNECT_TIMEOUT)
-                .timeout(DOWNLOAD_TIMEOUT)
-                .redirect(redirect::Policy::none())
-                .no_proxy();
-            let proxies =
-                [var("HTTPS_PROXY").map(Proxy::https), var("HTTP_PROXY").map(Proxy::http)];
-            for proxy in proxies.into_iter().flatten() {
-                builder =
-                    builder.proxy(proxy?.no_proxy(var("NO_PROXY").and_then(NoProxy::from_string)));
-            }
-            for pem in &host.extra_roots {
-                builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
-            }
-            if let Some(authorities) = authorities {
-                builder = builder.tls_certs_only(authorities);
-            }
-            identity.into_iter().fold(builder, |builder, own| builder.identity(own)).build()
-        };
-        let client = build()
-            .map_err(|error| Diagnostic::error("cannot set up downloads").caused_by(&error))?;
+        let client = hullform_net::client(host, |builder| {
+            let builder = builder.connect_timeout(CONNECT_TIMEOUT).timeout(DOWNLOAD_TIMEOUT);
+            let builder = authorities.into_iter().fold(builder, ClientBuilder::tls_certs_only);
+            identity.into_iter().fold(builder, ClientBuilder::identity)
+        })?;
         Ok(Self { client, access, home: home.origin() })
     }
 
@@ -67,7 +49,7 @@ impl<'a> Http<'a> {
                 }
                 None => self.client.get(next.clone()),
             };
-            let response = request.send().await.map_err(broken)?;
+            let response = hullform_net::send(Service::Charts, request).await.map_err(broken)?;
             let location =
                 response.headers().get(LOCATION).and_then(|to| next.join(to.to_str().ok()?).ok());
             match (response.status(), location) {
@@ -141,9 +123,11 @@ fn without_login(url: &Url) -> Url {
 }
 
 pub(super) fn failed(url: &Url, why: &str) -> Diagnostic {
-    Diagnostic::error("cannot download the chart")
-        .detail(format!("{}: {why}", shown(url)))
-        .hint("check the address, or put the chart in a folder that HULLFORM_CHART_MIRROR names")
+    Diagnostic::error("cannot download the chart").detail(format!("{}: {why}", shown(url))).hint(
+        hullform_net::advice(why).unwrap_or(
+            "check the address, or put the chart in a folder that HULLFORM_CHART_MIRROR names",
+        ),
+    )
 }
 
 /// Without the password or signature that it may hold.

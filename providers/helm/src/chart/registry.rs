@@ -1,10 +1,10 @@
 //! Pulling a chart from an OCI registry. helm does it, so that `helm registry login` applies.
 
 use std::fs;
-use std::net::IpAddr;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hullform_model::Diagnostic;
+use hullform_net::is_loopback;
 use semver::Version;
 use serde_json::json;
 use url::Url;
@@ -99,22 +99,5 @@ fn config_key(reference: &Url) -> &str {
     match reference.authority() {
         "docker.io" | "registry-1.docker.io" => "https://index.docker.io/v1/",
         other => other,
-    }
-}
-
-fn is_loopback(reference: &Url) -> bool {
-    let host = reference.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_this_machine_counts_as_loopback() {
-        let verdict = |host: &str| is_loopback(&format!("oci://{host}/app").parse().unwrap());
-        assert_eq!(["localhost:5000", "127.0.0.2", "[::1]:5000"].map(verdict), [true; 3]);
-        assert_eq!(["localhost.a.test", "127.0.0.1.a.test", "192.0.2.1"].map(verdict), [false; 3]);
     }
 }

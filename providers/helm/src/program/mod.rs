@@ -15,6 +15,7 @@ use std::time::Duration;
 use hullform_kubernetes::text::credentials_in;
 use hullform_model::Diagnostic;
 use hullform_model::host::Host;
+use hullform_net::trace::Exchange;
 use semver::Version;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -137,6 +138,7 @@ impl Program {
         let minder = Minder::of_processes();
         #[cfg(unix)]
         helm.process_group(minder.as_ref().map_or(0, Minder::group));
+        let exchange = Exchange::run("helm", command, &flags, &operands);
         let mut child = helm
             .env_clear()
             .envs(self.host.env.iter().filter(|(name, _)| !is_withheld(name)))
@@ -167,6 +169,7 @@ impl Program {
             .await
             .map_err(|_| failed(format!("It was stopped after {} seconds.", limit.as_secs())))?
             .map_err(cannot_run)?;
+        exchange.ends(output.status);
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }

@@ -5,6 +5,7 @@ mod context;
 pub(crate) mod guest;
 mod plugin;
 mod settings;
+mod traced;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -251,7 +251,7 @@ pub(super) fn parse_kubeconfig(text: &str) -> Result<Kubeconfig, Diagnostic> {
 }
 
 fn read_kubeconfig(path: &str, host: &Host) -> Result<Kubeconfig, Diagnostic> {
-    let path = match (path.strip_prefix("~/"), host.var("HOME")) {
+    let path = match (path.strip_prefix("~/"), host.var("HOME").or(host.var("USERPROFILE"))) {
         (Some(rest), Some(home)) => PathBuf::from(home).join(rest),
         _ => PathBuf::from(path),
     };
