@@ -27,6 +27,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("state history", &["state history"]),
     ("state restore", &["state restore 7"]),
     ("state rekey", &["state rekey", "state rekey -decrypt"]),
+    ("untaint", &["untaint azurerm_kubernetes_cluster.main"]),
     ("force-unlock", &["force-unlock 6f1c0de2-5b7a-4c19-9d3e-8a2f4b6c7d10"]),
     ("kubeconfig", &["kubeconfig azurerm_kubernetes_cluster.main > kubeconfig"]),
     ("sandbox", &["sandbox up", "sandbox down"]),

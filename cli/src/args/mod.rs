@@ -20,6 +20,8 @@ use crate::commands::sandbox::SandboxCommand;
 use crate::render::digest::Digest;
 use crate::render::markdown;
 
+const GLOBAL: &str = "Options of every command";
+
 /// Plan and apply GPU and AI platforms on Azure Kubernetes.
 #[derive(Parser)]
 #[command(
@@ -29,19 +31,19 @@ use crate::render::markdown;
 )]
 pub(crate) struct Cli {
     /// Work in this folder
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, help_heading = GLOBAL, value_name = "DIR")]
     pub(crate) chdir: Option<PathBuf>,
     /// Rehearse in a sandbox under .hullform/, starting it if need be
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = GLOBAL)]
     pub(crate) sandbox: bool,
     /// Print no colours
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = GLOBAL)]
     pub(crate) no_color: bool,
     /// With false, never ask a question
-    #[arg(long, global = true, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
+    #[arg(long, global = true, help_heading = GLOBAL, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
     pub(crate) input: bool,
     /// Complete the `backend` block. `init` remembers all of it but secrets
-    #[arg(long, global = true, value_name = "NAME=VALUE|FILE")]
+    #[arg(long, global = true, help_heading = GLOBAL, value_name = "NAME=VALUE|FILE")]
     pub(crate) backend_config: Vec<String>,
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -98,7 +100,6 @@ pub(crate) enum Command {
     #[command(subcommand)]
     State(StateCommand),
     /// Keep an object whose provisioner failed from being replaced
-    #[command(after_help = "Example:\n  hullform untaint azurerm_kubernetes_cluster.main")]
     Untaint {
         address: InstanceAddress,
         #[command(flatten)]
