@@ -54,13 +54,12 @@ def wrong_directions(package: Package) -> Iterator[str]:
             yield f"{package['name']} may not depend on {used}"
 
 
-def unused(package: Package) -> Iterator[str]:
+def unused(package: Package, libraries: dict[str, str]) -> Iterator[str]:
     folders = {Path(target["src_path"]).parent for target in package["targets"]}
     code = "".join(file.read_text() for folder in folders for file in folder.rglob("*.rs"))
     for dependency in package["dependencies"]:
-        name = (dependency["rename"] or dependency["name"]).replace("-", "_")
-        # hcl-rs calls its library `hcl`.
-        is_named = re.search(rf"\b{name.removesuffix('_rs')}(_rs)?\b(::|;| as )", code)
+        name = (dependency["rename"] or libraries[dependency["name"]]).replace("-", "_")
+        is_named = re.search(rf"\b{name}(::|;| as )", code)
         if not is_named and dependency["name"] not in UNUSED_BY_NAME:
             yield f"{package['name']} does not use {dependency['name']}"
 
@@ -106,11 +105,12 @@ def advisories(package: Package, database: Path) -> Iterator[str]:
 
 def main() -> int:
     packages = json.load(sys.stdin)["packages"]
+    libraries = {it["name"]: it["targets"][0]["name"] for it in packages}
     databases = [Path(argument) for argument in sys.argv[1:]]
     problems = [f"{it} is no advisory-db" for it in databases if not (it / "crates").is_dir()]
     for package in packages:
         if package["source"] is None:
-            problems += [*wrong_directions(package), *unused(package)]
+            problems += [*wrong_directions(package), *unused(package, libraries)]
         elif not is_permissive(package["license"] or ""):
             problems.append(f"{package['name']} has the licence {package['license']}")
         problems += [found for it in databases for found in advisories(package, it)]

@@ -29,6 +29,7 @@ mod kaito;
 mod kaito_modes;
 mod karpenter;
 mod kills;
+mod manual;
 mod markdown;
 mod modules;
 mod nap;
