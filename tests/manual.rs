@@ -103,7 +103,8 @@ fn follow(page: &str, mut folder: Folder) -> Folder {
     let bin = Path::new(env!("CARGO_BIN_EXE_hullform")).parent().unwrap();
     folder.env.insert("PATH", format!("{}:/usr/bin:/bin", bin.display()).into());
     let scripts = Page::read(&repository().join("docs").join(page)).scripts;
-    let script: String = scripts.into_iter().filter(|(_, is_real)| !is_real).map(|it| it.0).collect();
+    let script: String =
+        scripts.into_iter().filter(|(_, is_real)| !is_real).map(|it| it.0).collect();
     let script = script.replace(DIGEST, "$(hullform show -digest plan.out)");
     assert!(script.contains("hullform "), "{page} has no commands");
     Run::of(folder.command("/bin/sh", &["-exc", &script])).exits_with(0);

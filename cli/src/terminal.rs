@@ -1,7 +1,7 @@
 //! Results go to stdout; progress, questions and diagnostics go to stderr.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 
 use anstream::ColorChoice;
 use hullform_lang::Sources;
@@ -89,6 +89,11 @@ fn write_result(mut stdout: impl Write, text: &str) -> Result<(), Diagnostic> {
 /// One line on stderr. Failing to say it is no reason to stop an apply.
 pub(crate) fn note(styled: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{}", inert::text(styled));
+}
+
+pub(crate) fn read_stdin() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Whether the user types `yes`. `None` if nobody is there to ask.

@@ -179,6 +179,11 @@ impl<'a> Workspace<'a> {
         (project, variables)
     }
 
+    /// Likewise, but a variable that has no value is unknown, and no error.
+    pub(crate) fn load_leniently(&self, given: Vec<Input>) -> (Project, Variables) {
+        self.load_with(given.into_iter().chain([Input::UnknownIfMissing]))
+    }
+
     pub(crate) fn ambient_inputs(&self) -> Vec<Input> {
         let from_environment = environment().filter_map(|(name, text)| {
             Some(Input::Environment { name: name.strip_prefix("TF_VAR_")?.to_owned(), text })

@@ -2,23 +2,24 @@
 
 mod examples;
 mod fmt;
+mod reading;
+pub(crate) mod sandbox;
 mod state;
+mod variables;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{
-    Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
-};
-use hullform_lang::inputs::Input;
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use hullform_model::{InstanceAddress, Selector};
 
 pub(crate) use self::fmt::FmtArgs;
+pub(crate) use self::reading::{DriftArgs, GraphFormat, OutputArgs, ShowArgs};
+use self::sandbox::SandboxCommand;
 pub(crate) use self::state::{InitArgs, LockArgs, StateCommand};
-use crate::commands::sandbox::SandboxCommand;
+pub(crate) use self::variables::VariableArgs;
 use crate::render::digest::Digest;
-use crate::render::markdown;
 
 const GLOBAL: &str = "Options of every command";
 
@@ -198,33 +199,6 @@ fn cents(dollars: &str) -> Result<u64, &'static str> {
     dollars.map(|it| (it * 100.0).round() as u64).ok_or("write US dollars, such as 5000")
 }
 
-#[derive(Args)]
-pub(crate) struct ShowArgs {
-    #[arg(required_if_eq_any = [("markdown", "true"), ("digest", "true")])]
-    pub(crate) plan: Option<PathBuf>,
-    /// Print Terraform's JSON format
-    #[arg(long)]
-    pub(crate) json: bool,
-    /// Put sensitive values into the JSON
-    #[arg(long, requires = "json", conflicts_with_all = ["markdown", "digest"])]
-    pub(crate) show_sensitive: bool,
-    /// Print the digest of the plan's changes, for `apply -expect`
-    #[arg(long, conflicts_with_all = ["json", "markdown"])]
-    pub(crate) digest: bool,
-    #[command(flatten)]
-    pub(crate) markdown: MarkdownArgs,
-}
-
-#[derive(Args)]
-pub(crate) struct MarkdownArgs {
-    /// Print Markdown, for a comment or an issue
-    #[arg(long, conflicts_with = "json")]
-    pub(crate) markdown: bool,
-    /// Cut the Markdown to this size, the least dangerous parts first
-    #[arg(long, value_name = "N", requires = "markdown", default_value_t = markdown::USUAL_LIMIT)]
-    pub(crate) max_bytes: usize,
-}
-
 #[derive(Args, Default)]
 pub(crate) struct GoalArgs {
     /// Delete everything
@@ -259,80 +233,6 @@ pub(crate) struct PlanningArgs {
 }
 
 pub(crate) const DEFAULT_PARALLELISM: NonZeroUsize = NonZeroUsize::new(32).unwrap();
-
-#[derive(Args)]
-pub(crate) struct DriftArgs {
-    /// Print the result as JSON
-    #[arg(long)]
-    pub(crate) json: bool,
-    #[command(flatten)]
-    pub(crate) markdown: MarkdownArgs,
-    /// How many objects to read at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
-    pub(crate) parallelism: NonZeroUsize,
-    #[command(flatten)]
-    pub(crate) variables: VariableArgs,
-}
-
-#[derive(Args)]
-pub(crate) struct OutputArgs {
-    pub(crate) name: Option<String>,
-    /// Print JSON, sensitive values included
-    #[arg(long)]
-    pub(crate) json: bool,
-    /// Print one string, number or bool as it is, even if it is sensitive
-    #[arg(long, requires = "name", conflicts_with = "json")]
-    pub(crate) raw: bool,
-    #[command(flatten)]
-    pub(crate) variables: VariableArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum GraphFormat {
-    Dot,
-    Mermaid,
-}
-
-/// `-var` and `-var-file` in the order in which they were given, since the last one wins.
-#[derive(Default)]
-pub(crate) struct VariableArgs(pub(crate) Vec<Input>);
-
-impl Args for VariableArgs {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
-        command
-            .arg(flag("var").value_name("NAME=VALUE").help("Set a variable"))
-            .arg(flag("var-file").value_name("FILE").help("Set variables from a file"))
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        Self::augment_args(command)
-    }
-}
-
-impl FromArgMatches for VariableArgs {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |name| {
-            let positions = matches.indices_of(name).into_iter().flatten();
-            positions.zip(matches.get_many::<String>(name).into_iter().flatten())
-        };
-        let mut inputs: Vec<_> =
-            given("var-file").map(|(at, path)| (at, Input::File(path.clone()))).collect();
-        for (at, assignment) in given("var") {
-            // The text is not quoted back, as it may be a secret.
-            let malformed =
-                || clap::Error::raw(clap::error::ErrorKind::InvalidValue, "-var takes NAME=VALUE");
-            let (name, text) = assignment.split_once('=').ok_or_else(malformed)?;
-            inputs.push((at, Input::Flag { name: name.to_owned(), text: text.to_owned() }));
-        }
-        inputs.sort_by_key(|(at, _)| *at);
-        Ok(Self(inputs.into_iter().map(|(_, input)| input).collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
-    }
-}
 
 impl Cli {
     pub(crate) fn from_command_line(

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use hullform_core::{Project, Variables};
-use hullform_lang::inputs::Input;
 use hullform_model::secrets::Secrets;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
@@ -25,8 +24,7 @@ const USUAL_TYPES: [&str; 5] = [
 ];
 
 pub(super) async fn run(workspace: &Workspace<'_>, variables: VariableArgs) -> Outcome<ExitCode> {
-    let (project, variables) =
-        workspace.load_with(variables.0.into_iter().chain([Input::UnknownIfMissing]));
+    let (project, variables) = workspace.load_leniently(variables.0);
     let mut is_well = true;
     let mut report = |subject: &str, finding: Finding| {
         is_well &= !finding.as_ref().is_err_and(Diagnostics::has_errors);

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use hullform_core::PlanOptions;
-use hullform_lang::inputs::Input;
 
 use super::{Outcome, accept, plan};
 use crate::args::DriftArgs;
@@ -12,8 +11,7 @@ use crate::terminal::{print, print_exactly, print_json};
 use crate::workspace::Workspace;
 
 pub(super) async fn run(workspace: &Workspace<'_>, args: DriftArgs) -> Outcome<ExitCode> {
-    let (project, variables) =
-        workspace.load_with(args.variables.0.into_iter().chain([Input::UnknownIfMissing]));
+    let (project, variables) = workspace.load_leniently(args.variables.0);
     let options = PlanOptions { parallelism: args.parallelism, ..plan::default_options() };
     let read = async { Ok(workspace.backends.current().await?.store.read().await?) };
     let (survey, problems) = match read.await {

@@ -1,9 +1,8 @@
 //! `hullform fmt`. Its output and exit codes are Terraform's.
 
-use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, io};
 
 use hullform_lang::{Sources, format};
 use hullform_model::{Diagnostic, Diagnostics};
@@ -11,7 +10,7 @@ use similar::TextDiff;
 
 use super::Outcome;
 use crate::args::FmtArgs;
-use crate::terminal::{Terminal, print, print_exactly};
+use crate::terminal::{Terminal, print, print_exactly, read_stdin};
 
 const FAILED: u8 = 2;
 const NOT_FORMATTED: u8 = 3;
@@ -93,7 +92,8 @@ fn format_one(input: &Input, args: &FmtArgs, sources: &mut Sources) -> Outcome<b
         Input::File(path) => (path.strip_prefix(".").unwrap_or(path), true),
     };
     let name = path.to_string_lossy();
-    let written = input.read().map_err(|error| failure("read", path, &error))?;
+    let written = if is_file { fs::read(path) } else { read_stdin() };
+    let written = written.map_err(|error| failure("read", path, &error))?;
     let formatted = format::file(sources, &name, &written)?;
     let (lists, writes) = (args.list && is_file, args.write && is_file);
     let changes = written != formatted.as_bytes();
@@ -113,16 +113,6 @@ fn format_one(input: &Input, args: &FmtArgs, sources: &mut Sources) -> Outcome<b
         print_exactly(&formatted)?;
     }
     Ok(changes)
-}
-
-impl Input {
-    fn read(&self) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        match self {
-            Self::Stdin => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
-            Self::File(path) => fs::read(path),
-        }
-    }
 }
 
 fn failure(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {

@@ -1,7 +1,6 @@
 //! `hullform graph`.
 
 use hullform_core::PlanOptions;
-use hullform_lang::inputs::Input;
 use hullform_model::store::State;
 
 use super::{Outcome, accept, plan};
@@ -16,8 +15,7 @@ pub(super) async fn run(
     format: GraphFormat,
     variables: VariableArgs,
 ) -> Outcome {
-    let (project, variables) =
-        workspace.load_with(variables.0.into_iter().chain([Input::UnknownIfMissing]));
+    let (project, variables) = workspace.load_leniently(variables.0);
     let options = PlanOptions { offline: true, ..plan::default_options() };
     let plan = accept(
         workspace,

@@ -13,7 +13,7 @@ mod migrate;
 mod new;
 mod output;
 mod plan;
-pub(crate) mod sandbox;
+mod sandbox;
 mod secrecy;
 mod show;
 mod state;

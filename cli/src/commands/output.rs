@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use hullform_core::{Observed, decode_output};
-use hullform_lang::inputs::Input;
 use hullform_model::store::State;
 use hullform_model::{Diagnostic, InstanceAddress, Type, Value};
 
@@ -77,8 +76,7 @@ async fn observe(
     variables: VariableArgs,
     object: Option<&InstanceAddress>,
 ) -> Outcome<Observed> {
-    let (project, variables) =
-        workspace.load_with(variables.0.into_iter().chain([Input::UnknownIfMissing]));
+    let (project, variables) = workspace.load_leniently(variables.0);
     accept(
         workspace,
         hullform_core::observe(&project, &variables, state, &plan::default_options(), object).await,

@@ -1,6 +1,5 @@
 //! The `state` commands that take the state as a whole: pull, push, history, restore and rekey.
 
-use std::io::{self, Read};
 use std::path::Path;
 
 use hullform_model::Diagnostic;
@@ -11,7 +10,8 @@ use super::locking::Locking;
 use super::{Outcome, secrecy};
 use crate::args::LockArgs;
 use crate::backend::Backend;
-use crate::terminal::{note, print, print_json};
+use crate::render::counted;
+use crate::terminal::{note, print, print_json, read_stdin};
 use crate::workspace::{NEW_PASSPHRASE, Workspace, passphrase_in};
 
 pub(super) async fn pull(backend: &Backend) -> Outcome {
@@ -48,8 +48,7 @@ pub(super) async fn push(
 
 fn read_export(path: &Path) -> Result<State, Diagnostic> {
     let (name, bytes) = if path == "-" {
-        let mut bytes = Vec::new();
-        ("standard input".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        ("standard input".to_owned(), read_stdin())
     } else {
         (path.display().to_string(), std::fs::read(path))
     };
@@ -89,8 +88,6 @@ pub(super) async fn history(backend: &Backend) -> Outcome {
 }
 
 pub(super) fn describe(state: &State) -> String {
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut parts =
         vec![counted(state.objects.len(), "object"), counted(state.outputs.len(), "output")];
     parts.extend(

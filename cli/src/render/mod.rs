@@ -48,7 +48,7 @@ fn printable(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::{CAPACITY_TYPE_LABEL, FINALIZER, POOL_LABEL, Pass, offers};
 use crate::azure::{Fault, OWNER_PRINCIPAL};
-use crate::json::{Json, merged, now};
+use crate::json::{Json, merged};
 use crate::machines::Size;
 use crate::programs::KUBERNETES_VERSION;
 use crate::simulators::kubelet::DRIVER_ANNOTATION;
-use crate::simulators::nodes::INSTANCE_TYPE_LABEL;
+use crate::simulators::nodes::{INSTANCE_TYPE_LABEL, ready_status};
 use crate::simulators::object::Object;
 
 /// Cilium's agent lifts it, where there is one.
@@ -107,21 +107,7 @@ impl<'a> Machine<'a> {
                 "providerID": self.provider_id(),
                 "taints": claim["spec"]["taints"].items().iter().chain(at_start).collect::<Vec<_>>(),
             },
-            "status": {
-                "capacity": capacity,
-                "allocatable": capacity,
-                "conditions": [{
-                    "type": "Ready", "status": "True", "reason": "KubeletReady",
-                    "message": "simulated by the sandbox",
-                    "lastHeartbeatTime": now(), "lastTransitionTime": now(),
-                }],
-                "nodeInfo": {
-                    "kubeletVersion": format!("v{KUBERNETES_VERSION}"),
-                    "operatingSystem": "linux",
-                    "architecture": "amd64",
-                    "osImage": class["imageFamily"],
-                },
-            },
+            "status": ready_status(&capacity, KUBERNETES_VERSION, class["imageFamily"].text()),
         })
     }
 
