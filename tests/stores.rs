@@ -92,7 +92,7 @@ pub(crate) async fn lock(store: &Store) -> Lock {
 }
 
 pub(crate) fn entry(name: &str) -> Vec<Entry> {
-    let output = StoredOutput { value: Some(json!(name)), sensitive: false };
+    let output = StoredOutput { value: Some((&json!(name)).into()), sensitive: false };
     vec![Entry::Output(name.into(), Some(output))]
 }
 

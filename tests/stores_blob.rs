@@ -160,7 +160,7 @@ async fn a_rekey_that_is_cut_off_at_any_write_leaves_one_passphrase_for_everythi
 #[tokio::test]
 async fn an_append_of_several_blocks_is_all_or_nothing() {
     let (relay, store) = relayed("large");
-    let value = Some("x".repeat(5 << 20).into());
+    let value = Some((&serde_json::json!("x".repeat(5 << 20))).into());
     let large = vec![Entry::Output("large".into(), Some(StoredOutput { value, sensitive: false }))];
     let first = lock(&store).await;
     first.append(entry("a")).await.unwrap();

@@ -18,6 +18,10 @@ use hullform_model::Diagnostic;
 use crate::args::Cli;
 use crate::terminal::Terminal;
 
+/// A plan is mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Values and types are walked recursively. Only the part that is used costs memory.
 const STACK_BYTES: usize = 256 << 20;
 

@@ -59,7 +59,16 @@ impl Terminal {
 
 /// Prints text for people. Its colours are dropped where they do not belong.
 pub(crate) fn print(styled: &str) -> Result<(), Diagnostic> {
-    write_result(anstream::stdout().lock(), &inert::text(styled))
+    let text = inert::text(styled);
+    match anstream::AutoStream::choice(&io::stdout()) {
+        ColorChoice::Never => print_exactly(&plain(&text)),
+        _ => write_result(anstream::stdout().lock(), &text),
+    }
+}
+
+/// The stream would drop the colours too, but with one write for each piece between them.
+fn plain(styled: &str) -> String {
+    anstream::adapter::strip_str(styled).collect()
 }
 
 pub(crate) fn print_json(document: &str) -> Result<(), Diagnostic> {
@@ -88,7 +97,10 @@ fn write_result(mut stdout: impl Write, text: &str) -> Result<(), Diagnostic> {
 
 /// One line on stderr. Failing to say it is no reason to stop an apply.
 pub(crate) fn note(styled: &str) {
-    let _ = writeln!(anstream::stderr().lock(), "{}", inert::text(styled));
+    let (line, mut stderr) = (inert::text(styled) + "\n", anstream::stderr().lock());
+    let line =
+        if stderr.current_choice() == ColorChoice::Never { plain(&line).into() } else { line };
+    let _ = stderr.write_all(line.as_bytes());
 }
 
 pub(crate) fn read_stdin() -> io::Result<Vec<u8>> {

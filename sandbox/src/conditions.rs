@@ -15,6 +15,9 @@ pub struct Conditions {
     pub seed: u64,
     /// Added to every answer.
     pub latency_ms: u32,
+    /// The percentage of Azure's usual time that a long-running operation takes at least.
+    #[serde(default)]
+    pub durations: u16,
     /// The percentage of requests that get 429 and have no effect.
     pub throttled: u8,
     /// The percentage of requests that get 500, 502 or 503 and have no effect.
@@ -43,4 +46,14 @@ pub struct Inventory {
     pub disturbed: u64,
     /// Every resource, ordered by ID. A child is not repeated inside its parent.
     pub resources: Vec<Value>,
+    /// The long-running operations that have ended, ordered by ID.
+    #[serde(default)]
+    pub operations: Vec<FinishedOperation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FinishedOperation {
+    /// Of the resource that it wrote or deleted.
+    pub id: String,
+    pub seconds: f64,
 }

@@ -29,7 +29,7 @@ mod simulators;
 mod tests;
 
 pub use charts::{Charts, stand_in_chart};
-pub use conditions::{Conditions, Inventory};
+pub use conditions::{Conditions, FinishedOperation, Inventory};
 pub use control_plane::bare::BareApiServer;
 pub use daemon::serve;
 pub use error::Error;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::{Field, Fields, load};
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/azure");
+static FILES: Dir<'_> = include_dir!("$OUT_DIR/azure");
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

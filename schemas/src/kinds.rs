@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{Fields, load};
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/kinds");
+static FILES: Dir<'_> = include_dir!("$OUT_DIR/kinds");
 
 /// A kind whose fields' paths start at the root of its manifest.
 #[derive(Clone, Debug, Deserialize)]

@@ -1,4 +1,4 @@
-//! Reading the embedded files.
+//! Reading the embedded files, which the build has turned into JSON.
 
 use std::collections::BTreeMap;
 
@@ -9,10 +9,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{Fields, JsonPath};
 
-static SHARED: [Dir<'_>; 2] = [
-    include_dir!("$CARGO_MANIFEST_DIR/azure/shared"),
-    include_dir!("$CARGO_MANIFEST_DIR/kinds/shared"),
-];
+static SHARED: [Dir<'_>; 2] =
+    [include_dir!("$OUT_DIR/azure/shared"), include_dir!("$OUT_DIR/kinds/shared")];
 
 /// An entry among fields that stands for those of a shared file.
 #[derive(Deserialize)]
@@ -27,25 +25,25 @@ struct Include {
 pub(crate) fn included(entry: &Json) -> Result<Fields, String> {
     let Include { include, under } = Include::deserialize(entry).map_err(|e| e.to_string())?;
     let name = format!("{include}.yaml");
-    let file = SHARED.iter().find_map(|folder| folder.get_file(&name));
+    let file = SHARED.iter().find_map(|folder| folder.get_file(format!("{include}.json")));
     let file = file.ok_or_else(|| format!("there is no shared {name}"))?;
     let mut fields: Fields =
-        serde_saphyr::from_slice(file.contents()).map_err(|error| format!("{name}: {error}"))?;
+        serde_json::from_slice(file.contents()).map_err(|error| format!("{name}: {error}"))?;
     for path in fields.0.iter_mut().filter_map(|field| field.path.as_mut()) {
         path.0.splice(..0, under.0.iter().cloned());
     }
     Ok(fields)
 }
 
-/// Every `*.yaml` file of `folder`, by its name without the extension.
+/// Every file of `folder`, by its name without the extension.
 pub(crate) fn folder<T: DeserializeOwned>(
     folder: &Dir<'_>,
 ) -> Result<BTreeMap<String, T>, Diagnostic> {
     let files = folder.files().filter_map(|file| {
-        Some((file.path().file_name()?.to_str()?.strip_suffix(".yaml")?, file.contents()))
+        Some((file.path().file_name()?.to_str()?.strip_suffix(".json")?, file.contents()))
     });
     files
-        .map(|(name, text)| match serde_saphyr::from_slice(text) {
+        .map(|(name, text)| match serde_json::from_slice(text) {
             Ok(parsed) => Ok((name.to_owned(), parsed)),
             Err(error) => {
                 Err(Diagnostic::error("invalid schema file")

@@ -38,7 +38,9 @@ pub fn write(state: &State) -> String {
         outputs: outputs.into_iter().map(|(k, v)| (k, v.into())).collect(),
         unfinished: intents.into_iter().map(|(k, v)| (k, v.into())).collect(),
     };
-    serde_json::to_string_pretty(&document).expect("the maps all have text for keys") + "\n"
+    // By way of a tree, since the attributes are compact text.
+    let tree = serde_json::to_vec(&document).and_then(|text| parse::<Json>(&text));
+    format!("{:#}\n", tree.expect("the maps all have text for keys"))
 }
 
 /// `name` says where the bytes are from. No error quotes them, since they hold secrets.

@@ -13,7 +13,11 @@ const MALFORMED: &str = "it is not in the expected form";
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let json = to_json(value);
-    [format!("{:08x} ", crc32fast::hash(&json)).as_bytes(), &json, b"\n"].concat()
+    [checksum(&json).as_bytes(), &json, b"\n"].concat()
+}
+
+fn checksum(json: &[u8]) -> String {
+    format!("{:08x} ", crc32fast::hash(json))
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(line: &[u8]) -> Decoded<T> {
@@ -37,15 +41,20 @@ pub(crate) fn open<T: DeserializeOwned>(
 
 /// The JSON of a line that is whole and unchanged.
 pub(crate) fn intact(line: &[u8]) -> Option<&[u8]> {
-    let (checksum, json) = line.strip_suffix(b"\n")?.split_at_checked(9)?;
-    (checksum == format!("{:08x} ", crc32fast::hash(json)).as_bytes()).then_some(json)
+    let (start, json) = line.strip_suffix(b"\n")?.split_at_checked(9)?;
+    (start == checksum(json).as_bytes()).then_some(json)
 }
 
 /// Each with its line break, if it has one.
 pub(crate) fn split(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split_inclusive(|byte| *byte == b'\n')
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).chain([bytes.len()]);
+    let lines = ends.map(move |end| &bytes[std::mem::replace(&mut start, end)..end]);
+    lines.filter(|line| !line.is_empty())
 }
 
 fn to_json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("the formats' maps all have text for keys")
+    let mut json = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut json, value).expect("the formats' maps all have text for keys");
+    json
 }

@@ -29,6 +29,13 @@ struct Desk {
 }
 
 impl Desk {
+    /// Returns the length of the queue.
+    fn join_queue(&self, append: Append) -> usize {
+        let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        queue.push(append);
+        queue.len()
+    }
+
     /// The writer, once it has served the queue.
     async fn clear(&self) -> MutexGuard<'_, Writer> {
         let mut writer = self.writer.lock().await;
@@ -95,10 +102,11 @@ impl Lock {
 impl Journal for Lock {
     async fn append(&self, entries: Vec<Entry>) -> Result<(), Diagnostic> {
         let (reply, answer) = oneshot::channel();
-        self.desk.queue.lock().unwrap_or_else(PoisonError::into_inner).push((entries, reply));
-        // In a task of its own, a write is not cut in half when its caller is dropped.
-        let desk = Arc::clone(&self.desk);
-        let _ = tokio::spawn(async move { drop(desk.clear().await) }).await;
+        if self.desk.join_queue((entries, reply)) == 1 {
+            // In a task of its own, a write is not cut in half when its caller is dropped.
+            let desk = Arc::clone(&self.desk);
+            tokio::spawn(async move { drop(desk.clear().await) });
+        }
         let stopped = |_| Diagnostic::error("the journal's writer has stopped");
         self.explained(answer.await.map_err(stopped)?)
     }

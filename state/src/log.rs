@@ -26,17 +26,16 @@ pub(crate) struct Replayed {
 
 /// A log that holds `state`, with an empty journal.
 pub(crate) fn snapshot(state: &State, key: Option<&Key>) -> (Vec<u8>, Tail) {
-    let records: Vec<_> = state.entries().map(Record::from).collect();
     let mut log = line::encode(&Head {
         format: FORMAT,
         lineage: state.version.lineage.clone(),
         serial: state.version.serial,
-        records: records.len(),
+        records: state.objects.len() + state.intents.len() + state.outputs.len(),
         encryption: key.map(|key| key.recipe.clone()),
     });
     let mut tail = Tail { head: log.clone(), key: key.cloned(), lines: 0 };
-    for record in &records {
-        log.extend(tail.seal(record));
+    for entry in state.entries() {
+        log.extend(tail.seal(&Record::from(entry)));
     }
     (log, tail)
 }

@@ -223,9 +223,9 @@ pub(crate) struct PlanningArgs {
     /// With false, trust the state instead of reading the objects
     #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
     pub(crate) refresh: bool,
-    /// How many objects to work on at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
-    pub(crate) parallelism: NonZeroUsize,
+    /// How many objects to work on at once [default: 32, besides those that wait for a server]
+    #[arg(long, value_name = "N")]
+    pub(crate) parallelism: Option<NonZeroUsize>,
     #[command(flatten)]
     pub(crate) variables: VariableArgs,
     #[command(flatten)]

@@ -65,6 +65,9 @@ pub(crate) struct ConditionChanges {
     /// Delay every answer
     #[arg(long, value_name = "N")]
     latency_ms: Option<u32>,
+    /// Make operations take this share of the time that they usually take in Azure
+    #[arg(long, value_name = "PERCENT")]
+    durations: Option<u16>,
     /// Decides which requests fail
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -94,6 +97,7 @@ impl ConditionChanges {
         Conditions {
             seed: self.seed.unwrap_or(base.seed),
             latency_ms: self.latency_ms.unwrap_or(base.latency_ms),
+            durations: self.durations.unwrap_or(base.durations),
             throttled: self.throttled.unwrap_or(base.throttled),
             server_errors: self.server_errors.unwrap_or(base.server_errors),
             dropped_replies: self.dropped_replies.unwrap_or(base.dropped_replies),

@@ -12,6 +12,7 @@ use hullform_lang::backend::{self, Argument};
 use hullform_lang::{Files, Sources};
 use hullform_model::host::Host;
 use hullform_model::plan::FileSnapshot;
+use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics};
 use hullform_state::{Passphrase, Store};
 
@@ -53,6 +54,17 @@ pub(crate) struct Request {
 }
 
 impl Backend {
+    /// The state is read on another thread, from now on.
+    pub(crate) fn start_reading(&self) -> impl Future<Output = Result<State, Diagnostic>> + use<> {
+        let store = self.store.clone();
+        let reading = tokio::spawn(async move { store.read().await });
+        async {
+            reading
+                .await
+                .map_err(|error| Diagnostic::error("cannot read the state").caused_by(&error))?
+        }
+    }
+
     pub(crate) fn is_remote(&self) -> bool {
         self.remote.is_some()
     }

@@ -10,8 +10,8 @@ use hullform_state::Lock;
 use hullform_state::plan_file::{self, SavedPlan};
 
 use super::locking::Locking;
-use super::{Outcome, guards, plan, secrecy};
-use crate::args::{ApplyArgs, GoalArgs};
+use super::{Outcome, guards, leave_to_exit, plan, secrecy};
+use crate::args::{ApplyArgs, DEFAULT_PARALLELISM, GoalArgs};
 use crate::backend::Backend;
 use crate::interrupts;
 use crate::render::progress::Progress;
@@ -29,10 +29,12 @@ pub(super) async fn fresh(workspace: &Workspace<'_>, goal: GoalArgs, args: Apply
         let state = lock.state().await;
         let review = review(workspace, &backend, &state, goal, &args);
         let (project, plan) = watch.unless_signalled(review).await??;
-        if !plan.has_changes() && plan.refreshed.is_empty() {
-            return print_outputs(workspace, &state);
-        }
-        carry_out(workspace, &project, &plan, lock, &args).await
+        let outcome = match plan.has_changes() || !plan.refreshed.is_empty() {
+            true => carry_out(workspace, &project, &plan, lock, &args).await,
+            false => print_outputs(workspace, &state),
+        };
+        leave_to_exit((project, plan, state));
+        outcome
     });
     applied.await
 }
@@ -47,7 +49,8 @@ async fn review(
 ) -> Outcome<(Project, Plan)> {
     let options =
         PlanOptions { gives_basis: args.expect.is_some(), ..plan::options(goal, &args.planning) };
-    let (project, plan, _) = plan::make(workspace, state, &args.planning, &options).await?;
+    let (project, variables) = workspace.load_with(args.planning.variables.0.iter().cloned());
+    let (plan, _) = plan::make(workspace, &project, &variables, state, &options).await?;
     plan::show(workspace, &plan)?;
     admit(workspace, backend, state, &plan, args)?;
     if plan.has_changes() && !args.auto_approve && args.expect.is_none() {
@@ -115,7 +118,8 @@ async fn carry_out(
     let terminal = workspace.terminal;
     let (progress, brake) = (Progress::new(plan, terminal.streams_json()), Brake::default());
     let options = ApplyOptions {
-        parallelism: args.planning.parallelism,
+        parallelism: args.planning.parallelism.unwrap_or(DEFAULT_PARALLELISM),
+        counts_waiting: args.planning.parallelism.is_some(),
         allow_loss: &args.allow_loss,
         brake: &brake,
         shell: &*workspace.shell(),

@@ -2,14 +2,15 @@
 
 use std::process::ExitCode;
 
-use hullform_core::{PlanOptions, Project};
+use hullform_core::{PlanOptions, Project, Variables};
 use hullform_model::plan::{Action, Goal, Plan};
 use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics};
 use hullform_state::plan_file::{self, SavedPlan};
 
-use super::{Outcome, accept, guards, secrecy};
+use super::{Outcome, accept, guards, leave_to_exit, secrecy};
 use crate::args::{DEFAULT_PARALLELISM, GoalArgs, PlanArgs, PlanningArgs};
+use crate::backend::Backend;
 use crate::render::{self, digest::Digest};
 use crate::terminal::{emit, note, print};
 use crate::workspace::Workspace;
@@ -19,8 +20,10 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
         true => None,
         false => Some(workspace.backends.current().await?),
     };
-    let state = match &backend {
-        Some(backend) => backend.store.read().await?,
+    let reading = backend.as_ref().map(Backend::start_reading);
+    let (project, variables) = workspace.load_with(args.planning.variables.0.iter().cloned());
+    let state = match reading {
+        Some(reading) => reading.await?,
         None => {
             let warning = Diagnostic::warning("this plan starts from an empty state")
                 .detail("With -offline, the backend is not read.");
@@ -33,8 +36,7 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
         gives_basis: args.out.is_some(),
         ..options(args.goal, &args.planning)
     };
-    let (project, mut plan, mut warnings) =
-        make(workspace, &state, &args.planning, &options).await?;
+    let (mut plan, mut warnings) = make(workspace, &project, &variables, &state, &options).await?;
     // The reviewer had better hear now what apply is going to refuse.
     let verdict = backend.as_ref().and_then(|it| secrecy::of_plan(workspace, it, &plan, &state));
     let refusal: Diagnostics = verdict.filter(Diagnostic::is_error).into_iter().collect();
@@ -66,7 +68,10 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
             workspace.backends.passphrase.as_ref(),
         )?;
         note(&format!("Saved the plan to {}.", path.display()));
+    } else {
+        leave_to_exit(plan);
     }
+    leave_to_exit((project, state));
     guarded.map(|()| status)
 }
 
@@ -81,14 +86,14 @@ pub(super) fn show(workspace: &Workspace<'_>, plan: &Plan) -> Result<(), Diagnos
 /// The warnings have been printed.
 pub(super) async fn make(
     workspace: &Workspace<'_>,
+    project: &Project,
+    variables: &Variables,
     state: &State,
-    args: &PlanningArgs,
     options: &PlanOptions,
-) -> Outcome<(Project, Plan, Diagnostics)> {
-    let (project, variables) = workspace.load_with(args.variables.0.iter().cloned());
-    let (plan, warnings) = hullform_core::plan(&project, &variables, state, options).await;
+) -> Outcome<(Plan, Diagnostics)> {
+    let (plan, warnings) = hullform_core::plan(project, variables, state, options).await;
     let plan = accept(workspace, (plan, warnings.clone()))?;
-    Ok((project, Plan { environment: workspace.environment(), ..plan }, warnings))
+    Ok((Plan { environment: workspace.environment(), ..plan }, warnings))
 }
 
 pub(super) fn options(goal: GoalArgs, args: &PlanningArgs) -> PlanOptions {
@@ -101,7 +106,7 @@ pub(super) fn options(goal: GoalArgs, args: &PlanningArgs) -> PlanOptions {
         refresh: args.refresh,
         targets: args.target.clone(),
         replace: goal.replace,
-        parallelism: args.parallelism,
+        parallelism: args.parallelism.unwrap_or(DEFAULT_PARALLELISM),
         ..default_options()
     }
 }

@@ -4,6 +4,7 @@
 //! such copies in the engine would make errors of outputs that Terraform accepts, so they are
 //! marked only to be shown.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hullform_model::plan::{Action, Drift, Plan};
@@ -17,7 +18,14 @@ use super::state::Listed;
 /// For each object, the values that it has had or will have. The first is what was declared last.
 type Versions<'a> = BTreeMap<&'a ObjectAddress, Vec<&'a mut Value>>;
 
-pub(super) fn plan(plan: &Plan, providers: &Providers) -> Plan {
+pub(super) fn plan<'a>(plan: &'a Plan, providers: &Providers) -> Cow<'a, Plan> {
+    let changes = plan.changes.iter().flat_map(|it| [&it.before, &it.after]);
+    let drift = plan.drift.iter().flat_map(|it| it.after.iter().chain([&it.before]));
+    let outputs = plan.outputs.iter().flat_map(|it| [&it.before, &it.after]);
+    if !changes.chain(drift).chain(outputs).chain(plan.variables.values()).any(Value::has_sensitive)
+    {
+        return Cow::Borrowed(plan);
+    }
     let mut plan = plan.clone();
     let mut objects = Versions::new();
     for change in &mut plan.changes {
@@ -34,7 +42,7 @@ pub(super) fn plan(plan: &Plan, providers: &Providers) -> Plan {
         level(&mut [&mut output.before, &mut output.after]);
         output.before = hidden(&output.before, &variables);
     }
-    plan
+    Cow::Owned(plan)
 }
 
 /// A variable that is not sensitive may still be given to an argument that is.

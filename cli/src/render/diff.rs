@@ -1,7 +1,8 @@
 //! The difference between two values, line by line.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::iter::repeat_n;
+use std::sync::LazyLock;
 
 use hullform_model::schema::{Block, Nesting};
 use hullform_model::{Path, PathStep, Value};
@@ -45,12 +46,15 @@ impl<'a> Pair<'a> {
             && sensitivity(self.0) == sensitivity(self.1)
     }
 
-    fn symbol(self) -> String {
+    fn symbol(self) -> &'static str {
+        static SYMBOLS: LazyLock<[String; 3]> =
+            LazyLock::new(|| [paint(ADDED, '+'), paint(REMOVED, '-'), paint(CHANGED, '~')]);
+        let [added, removed, changed] = &*SYMBOLS;
         match self {
-            _ if self.is_unchanged() => " ".to_owned(),
-            Self(None, _) => paint(ADDED, '+'),
-            Self(_, None) => paint(REMOVED, '-'),
-            _ => paint(CHANGED, '~'),
+            _ if self.is_unchanged() => " ",
+            Self(None, _) => added,
+            Self(_, None) => removed,
+            _ => changed,
         }
     }
 }
@@ -107,7 +111,7 @@ impl<'a> Diff<'a> {
                 self.path.extend(
                     [PathStep::Key(name.clone())].into_iter().chain(index.map(PathStep::Index)),
                 );
-                self.line(indent, &block.symbol(), &format!("{name} {{{}", self.remark(false)));
+                self.line(indent, block.symbol(), &format!("{name} {{{}", self.remark(false)));
                 if block.sides().any(|side| side.is_sensitive() || side.is_unknown()) {
                     self.line(
                         indent + 4,
@@ -136,9 +140,13 @@ impl<'a> Diff<'a> {
             self.whole || !pair.is_unchanged() || IDENTIFYING.contains(name)
         });
         let width = entries.iter().map(|(name, _)| key(name).chars().count()).max().unwrap_or(0);
+        let mut label = String::new();
         for (name, pair) in &entries {
             self.path.push(PathStep::Key((*name).to_owned()));
-            self.value(*pair, &format!("{:width$} = ", key(name)), "", indent);
+            label.clear();
+            label.push_str(&key(name));
+            label.extend(repeat_n(' ', width - label.chars().count()).chain(" = ".chars()));
+            self.value(*pair, &label, "", indent);
             self.path.pop();
         }
         self.count_hidden(all - entries.len(), noun, indent);
@@ -151,11 +159,12 @@ impl<'a> Diff<'a> {
         };
         let texts: Option<Vec<String>> = pair.sides().map(inline).collect();
         if pair.sides().any(|value| value.is_sensitive() && !value.is_null()) {
-            self.line(indent, &symbol, &format!("{label}{SENSITIVE}{comma}{}", self.remark(true)));
+            self.line(indent, symbol, &format!("{label}{SENSITIVE}{comma}{}", self.remark(true)));
         } else if let Some(mut texts) = texts {
             texts.truncate(if pair.is_unchanged() { 1 } else { 2 });
-            let text = texts.join(&paint(CHANGED, " -> "));
-            self.line(indent, &symbol, &format!("{label}{text}{comma}{}", self.remark(true)));
+            let text = texts.into_iter().reduce(|old, new| old + &paint(CHANGED, " -> ") + &new);
+            let text = [label, &text.unwrap_or_default(), comma, &self.remark(true)].concat();
+            self.line(indent, symbol, &text);
         } else if matches!(pair, Pair(Some(before), Some(after)) if shape(before) != shape(after)) {
             self.value(Pair(pair.0, None), label, comma, indent);
             self.value(Pair(None, pair.1), label, comma, indent);
@@ -165,13 +174,13 @@ impl<'a> Diff<'a> {
                 Some((_, true, _)) => ("[", "]"),
                 _ => ("<<-EOT", "EOT"),
             };
-            self.line(indent, &symbol, &format!("{label}{open}{}", self.remark(false)));
+            self.line(indent, symbol, &[label, open, &self.remark(false)].concat());
             match open {
                 "{" => self.map(pair, indent + 4),
                 "[" => self.sequence(pair, indent + 4),
                 _ => self.text(pair, indent + 4),
             }
-            self.line(indent, " ", &format!("{close}{comma}"));
+            self.line(indent, " ", &[close, comma].concat());
         }
     }
 
@@ -188,8 +197,14 @@ impl<'a> Diff<'a> {
         let [before, after] =
             [pair.0, pair.1].map(|side| side.and_then(Value::items).unwrap_or_default());
         let keys = |items: &[Value]| items.iter().map(Value::to_json_text).collect::<Vec<_>>();
+        let operations = if before.is_empty() || after.is_empty() {
+            let (old_len, new_len) = (before.len(), after.len());
+            vec![DiffOp::Replace { old_index: 0, old_len, new_index: 0, new_len }]
+        } else {
+            capture_diff_slices(Algorithm::Myers, &keys(before), &keys(after))
+        };
         let mut hidden = 0;
-        for operation in capture_diff_slices(Algorithm::Myers, &keys(before), &keys(after)) {
+        for operation in operations {
             let (old, new) = (operation.old_range(), operation.new_range());
             // What took another's place is shown as a change of it.
             for offset in 0..old.len().max(new.len()) {
@@ -261,6 +276,7 @@ impl<'a> Diff<'a> {
 
     /// `indent` is the column of the text. The symbol stands two before it.
     fn line(&mut self, indent: usize, symbol: &str, text: &str) {
-        let _ = writeln!(self.out, "{:1$}{symbol} {text}", "", indent.saturating_sub(2));
+        self.out.extend(repeat_n(' ', indent.saturating_sub(2)));
+        self.out.extend([symbol, " ", text, "\n"]);
     }
 }

@@ -10,7 +10,10 @@ use anstream::adapter::strip_str;
 
 /// Text for people, with a backslash wherever a command would begin.
 pub(crate) fn text(styled: &str) -> Cow<'_, str> {
-    if !styled.contains("::") && !styled.contains("##") && !styled.contains(is_hidden) {
+    if !styled.contains("::")
+        && !styled.contains("##")
+        && (styled.is_ascii() || !styled.contains(is_hidden))
+    {
         return styled.into();
     }
     let mut out = String::with_capacity(styled.len());

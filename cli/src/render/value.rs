@@ -1,5 +1,7 @@
 //! Values as HCL.
 
+use std::borrow::Cow;
+
 use hullform_model::address::{is_identifier, quote};
 use hullform_model::{Data, Value};
 
@@ -72,6 +74,6 @@ fn is_multiline(text: &str) -> bool {
         && !text.contains(|c: char| c.is_control() && c != '\n')
 }
 
-pub(super) fn key(name: &str) -> String {
-    if is_identifier(name) { name.to_owned() } else { quote(name) }
+pub(super) fn key(name: &str) -> Cow<'_, str> {
+    if is_identifier(name) { name.into() } else { quote(name).into() }
 }

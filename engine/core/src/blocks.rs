@@ -1,7 +1,8 @@
 //! The graph of declarations, before any is expanded into instances.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use foldhash::HashMap;
 use hullform_lang::Config;
 use hullform_lang::config::{Item, Node, Requirement};
 use hullform_model::{Diagnostic, Diagnostics, Span};

@@ -20,6 +20,7 @@ mod schedule;
 mod secrets;
 mod sessions;
 mod site;
+mod slots;
 mod stored_secrets;
 mod validate;
 

@@ -1,11 +1,13 @@
 //! The three forms of an object: as stored, as its provider sees it, and as expressions see it.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use hullform_model::plan::Change;
 use hullform_model::provider::{Findings, Object, Providers};
-use hullform_model::schema::{Block, ResourceSchema};
+use hullform_model::schema::{Block, NestedBlock, Nesting, ResourceSchema};
 use hullform_model::store::{Caveats, Dependencies, StoredObject, StoredOutput};
+use hullform_model::value::Stored;
 use hullform_model::{Data, Diagnostic, Marks, ObjectAddress, Path, ProviderAddress, Type, Value};
 
 /// Reads a stored object, upgrading it if its schema is older.
@@ -26,7 +28,11 @@ pub fn decode_object(
         );
     } else if stored.schema_version < schema.version {
         let type_name = address.instance.type_name();
-        upgraded = provider.upgrade(type_name, stored.schema_version, stored.attributes.clone())?;
+        upgraded = Stored::from(&provider.upgrade(
+            type_name,
+            stored.schema_version,
+            stored.attributes.to_json(),
+        )?);
         &upgraded
     } else {
         &stored.attributes
@@ -34,8 +40,13 @@ pub fn decode_object(
     let value = Value::from_stored(attributes, &schema.block.ty())
         .map_err(|error| unreadable(format!("The object does not fit its type: {error}.")))?;
     // A block that the type has gained since is absent, which is not how null compares.
-    let gained = schema.block.blocks.iter().filter(|(name, _)| attributes.get(name).is_none());
-    let value = gained.fold(value, |value, (name, block)| value.with(name, block.collect([])));
+    let json = LazyCell::new(|| attributes.to_json());
+    let is_gained = |(name, nested): &(&String, &NestedBlock)| {
+        nested.nesting == Nesting::List && value.get(name).is_null() && json.get(name).is_none()
+    };
+    let gained: Vec<_> = schema.block.blocks.iter().filter(is_gained).collect();
+    let value =
+        gained.into_iter().fold(value, |value, (name, block)| value.with(name, block.collect([])));
     Ok(Object {
         value: schema.block.mark_sensitive(value.with_sensitive_paths(&stored.sensitive)),
         private: stored.private.clone(),

@@ -1,10 +1,11 @@
 //! Configured providers, made on first use from the values of one world.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use hullform_lang::World;
 use hullform_model::provider::{Configuration, Session};
 use hullform_model::schema::Block;
@@ -37,7 +38,7 @@ impl<'a> Sessions<'a> {
     /// `user` is blamed for an error if the provider has no block of its own.
     pub(crate) async fn get(&self, address: &ProviderAddress, user: Option<Span>) -> Connected {
         let cell = self.made.borrow_mut().entry(address.clone()).or_default().clone();
-        cell.get_or_init(|| self.connect(address, user)).await.clone()
+        cell.get_or_init(|| Box::pin(self.connect(address, user))).await.clone()
     }
 
     async fn connect(&self, address: &ProviderAddress, user: Option<Span>) -> Connected {

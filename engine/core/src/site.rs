@@ -144,7 +144,7 @@ fn keep_prior(config: Value, prior: &Value, path: &[PathStep]) -> Value {
         } else if config.is_null() || matches!(config.data(), Data::Map(..)) {
             let others = config.entries().into_iter().flatten().filter(|(other, _)| *other != key);
             let entries =
-                others.chain(before.get_key_value(key)).map(|(k, v)| (k.clone(), v.clone()));
+                others.chain(Some(key).zip(before.get(key))).map(|(k, v)| (k.clone(), v.clone()));
             return Value::map(element.clone(), entries).marked(config.marks());
         }
     }

@@ -27,3 +27,6 @@ pub use value::{Data, Marks, Number, Value};
 
 /// Plain JSON, as servers send it and as state stores it.
 pub type Json = serde_json::Value;
+
+/// The parts of an object or a map, sorted by name. A tree's smallest node would hold eleven.
+pub type Named<T> = litemap::LiteMap<String, T>;

@@ -183,7 +183,7 @@ impl Block {
                 value = value.with(name, marked);
             }
         }
-        for (name, nested) in &self.blocks {
+        for (name, nested) in self.blocks.iter().filter(|(_, it)| it.block.has_sensitive()) {
             let written = value.get(name);
             let marked = match nested.nesting {
                 Nesting::Single => nested.block.mark_sensitive(written.clone()),
@@ -194,6 +194,11 @@ impl Block {
             value = value.with(name, marked);
         }
         value
+    }
+
+    fn has_sensitive(&self) -> bool {
+        self.attributes.values().any(|attribute| attribute.sensitive || attribute.transient)
+            || self.blocks.values().any(|nested| nested.block.has_sensitive())
     }
 
     pub fn transient_attributes(&self) -> impl Iterator<Item = (&String, &Attribute)> {

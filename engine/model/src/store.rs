@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::provider::Target;
+use crate::value::Stored;
 use crate::{
     BlockAddress, Diagnostic, InstanceAddress, Json, ObjectAddress, Path, ProviderAddress,
 };
@@ -44,8 +45,8 @@ pub struct StateVersion {
 pub struct StoredObject {
     pub provider: ProviderAddress,
     pub schema_version: u32,
-    /// As `Value::to_stored` writes them for the schema's type.
-    pub attributes: Json,
+    /// For the schema's type.
+    pub attributes: Stored,
     pub sensitive: Vec<Path>,
     pub private: Json,
     pub identity: Option<String>,
@@ -96,8 +97,8 @@ pub struct InferredEdge {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredOutput {
-    /// As `Value::to_stored` writes it for `any`. `None` if it is transient.
-    pub value: Option<Json>,
+    /// For the type `any`. `None` if it is transient.
+    pub value: Option<Stored>,
     pub sensitive: bool,
 }
 

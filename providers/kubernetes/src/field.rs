@@ -54,7 +54,9 @@ pub(crate) fn find_field(object: &Value, text: &str) -> Option<Path> {
         for (position, step) in steps.iter().enumerate() {
             let PathStep::Key(word) = step else { break };
             words.push(word.as_str());
-            let entry = value.entries()?.get_key_value(&words.join("."));
+            let entries = value.entries()?;
+            let entry =
+                entries.find_index(&words.join(".")).ok().and_then(|at| entries.get_indexed(at));
             let inside = |(key, entry)| find(entry, &steps[position + 1..], found.clone().key(key));
             if let Some(path) = entry.and_then(inside) {
                 return Some(path);

@@ -21,11 +21,11 @@ impl Poll {
 
     /// Pauses before the next look, or returns `false` because time is up.
     ///
-    /// A pause is a tenth of the wait so far, so a result is never noticed much later than it came.
+    /// A pause is a twentieth of the wait so far, so a result is never noticed much later than it came.
     pub async fn again(&self) -> bool {
         let elapsed = self.started.elapsed();
         let Some(left) = self.timeout.checked_sub(elapsed) else { return false };
-        sleep((elapsed / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await;
+        sleep((elapsed / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await;
         true
     }
 

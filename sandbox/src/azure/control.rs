@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 
 use super::mishaps::Mishaps;
-use super::{Cloud, login};
+use super::{Cloud, login, operations};
 use crate::{Conditions, Inventory};
 
 pub(crate) const PATH: &str = "/sandbox";
@@ -25,6 +25,7 @@ pub(super) async fn show(
         requests: state.mishaps.requests,
         disturbed: state.mishaps.disturbed,
         resources: state.within("").cloned().collect(),
+        operations: operations::finished(&state),
     }))
 }
 

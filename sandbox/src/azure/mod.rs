@@ -13,6 +13,7 @@ mod control;
 mod directory;
 mod dispatch;
 mod documents;
+mod durations;
 mod groups;
 mod http;
 mod identities;

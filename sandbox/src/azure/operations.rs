@@ -1,14 +1,15 @@
 //! Long-running operations, which carry on whether or not anybody polls them.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::reply::{Fault, Outcome, Reply};
-use super::{Call, Cloud, SUBSCRIPTION, State};
+use super::{Call, Cloud, SUBSCRIPTION, State, durations};
+use crate::FinishedOperation;
 use crate::json::{Json, merge, now};
 
 const TIME_TO_FAIL: Duration = Duration::from_millis(200);
@@ -20,6 +21,7 @@ pub(super) struct Operation {
     signature: String,
     started: String,
     ended: Option<(String, Result<(), Fault>)>,
+    finished: Option<FinishedOperation>,
 }
 
 /// Names an operation in poll URLs.
@@ -52,7 +54,7 @@ impl Ticket {
 
 /// Runs `work` in the background, then `finish` on its result. Nobody can see the effects of
 /// `finish` while the operation still seems to be running. A doomed operation runs neither.
-pub(super) fn begin<T>(
+pub(super) fn begin<T: Send>(
     call: &Call<'_>,
     state: &mut State,
     subject: &str,
@@ -66,17 +68,21 @@ pub(super) fn begin<T>(
         signature: ticket.signature.clone(),
         started: now(),
         ended: None,
+        finished: None,
     };
     state.operations.insert(ticket.name.clone(), operation);
 
     let (cloud, name) = (Arc::clone(call.cloud), ticket.name.clone());
     let (doomed, target) = (call.operation_fails, call.address.path.clone());
+    let percent = state.mishaps.conditions.durations;
+    let (start, least) =
+        (Instant::now(), durations::typical(&call.address.kind) * percent.into() / 100);
     tokio::spawn(async move {
         let product = if doomed {
             tokio::time::sleep(TIME_TO_FAIL).await;
             None
         } else {
-            Some(work.await)
+            Some(tokio::join!(work, tokio::time::sleep(least)).0)
         };
         let mut state = cloud.state();
         let result = match product {
@@ -85,6 +91,8 @@ pub(super) fn begin<T>(
         };
         if let Some(operation) = state.operations.get_mut(&name) {
             operation.ended = Some((now(), result));
+            let seconds = start.elapsed().as_secs_f64();
+            operation.finished = Some(FinishedOperation { id: target, seconds });
         }
         cloud.changes.send_replace(());
     });
@@ -97,6 +105,12 @@ fn fail(state: &mut State, target: &str) -> Fault {
     state.patch_within(target, unfinished, &json!({"properties": {"provisioningState": "Failed"}}));
     let message = "The sandbox was told to fail this operation.";
     Fault::new(StatusCode::CONFLICT, "InternalOperationError", message)
+}
+
+pub(super) fn finished(state: &State) -> Vec<FinishedOperation> {
+    let mut all: Vec<_> = state.operations.values().filter_map(|it| it.finished.clone()).collect();
+    all.sort_by(|a, b| a.id.cmp(&b.id));
+    all
 }
 
 /// The operation that occupies `subject`.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hullform_model::store::{self, Entry};
+use hullform_model::value::Stored;
 use hullform_model::{
     BlockAddress, InstanceAddress, Json, ObjectAddress, Path, ProviderAddress, provider,
 };
@@ -74,7 +75,7 @@ impl From<Record> for Entry {
 mirror_struct!(pub(crate) Object = store::StoredObject {
     provider: same ProviderAddress,
     schema_version: same u32,
-    attributes: same Json,
+    attributes: same Stored,
     sensitive: same Vec<Path>,
     private: same Json,
     identity: same Option<String>,
@@ -116,7 +117,7 @@ mirror_struct!(InferredEdge = store::InferredEdge {
     holds: same bool,
 });
 
-mirror_struct!(pub(crate) Output = store::StoredOutput { value: same Option<Json>, sensitive: same bool });
+mirror_struct!(pub(crate) Output = store::StoredOutput { value: same Option<Stored>, sensitive: same bool });
 
 mirror_struct!(pub(crate) Intent = store::Intent {
     action: one IntentAction,

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use hullform_model::{Data, Json, Number, Type, Value};
+use hullform_model::{Data, Number, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use super::convert;
@@ -11,15 +11,15 @@ use super::convert;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Tagged {
-    Null(TypeName),
-    Unknown(TypeName),
+    Null(Type),
+    Unknown(Type),
     Bool(bool),
     Number(Digits),
     String(String),
-    List(TypeName, Vec<Tagged>),
-    Set(TypeName, Vec<Tagged>),
+    List(Type, Vec<Tagged>),
+    Set(Type, Vec<Tagged>),
     Tuple(Vec<Tagged>),
-    Map(TypeName, BTreeMap<String, Tagged>),
+    Map(Type, BTreeMap<String, Tagged>),
     Object(BTreeMap<String, Tagged>),
     Sensitive(Box<Tagged>),
 }
@@ -36,16 +36,16 @@ impl From<Value> for Tagged {
                 .collect()
         };
         let tagged = match value.data().clone() {
-            _ if value.marks().ephemeral => Self::Unknown(TypeName(Type::Dynamic)),
-            Data::Null(ty) => Self::Null(TypeName(ty)),
-            Data::Unknown(unknown) => Self::Unknown(TypeName(unknown.ty)),
+            _ if value.marks().ephemeral => Self::Unknown(Type::Dynamic),
+            Data::Null(ty) => Self::Null(ty),
+            Data::Unknown(unknown) => Self::Unknown(unknown.ty),
             Data::Bool(truth) => Self::Bool(truth),
             Data::Number(number) => Self::Number(Digits(number)),
             Data::String(text) => Self::String(text.to_string()),
-            Data::List(element, _) => Self::List(TypeName(element), items()),
-            Data::Set(element, _) => Self::Set(TypeName(element), items()),
+            Data::List(element, _) => Self::List(element, items()),
+            Data::Set(element, _) => Self::Set(element, items()),
             Data::Tuple(_) => Self::Tuple(items()),
-            Data::Map(element, _) => Self::Map(TypeName(element), entries()),
+            Data::Map(element, _) => Self::Map(element, entries()),
             Data::Object(_) => Self::Object(entries()),
         };
         if value.is_sensitive() { Self::Sensitive(Box::new(tagged)) } else { tagged }
@@ -58,33 +58,18 @@ impl From<Tagged> for Value {
         let entries =
             |entries: BTreeMap<String, Tagged>| entries.into_iter().map(|(k, v)| (k, v.into()));
         match tagged {
-            Tagged::Null(ty) => Self::null(ty.0),
-            Tagged::Unknown(ty) => Self::unknown(ty.0),
+            Tagged::Null(ty) => Self::null(ty),
+            Tagged::Unknown(ty) => Self::unknown(ty),
             Tagged::Bool(truth) => truth.into(),
             Tagged::Number(digits) => digits.0.into(),
             Tagged::String(text) => text.into(),
-            Tagged::List(element, all) => Self::list(element.0, items(all)),
-            Tagged::Set(element, all) => Self::set(element.0, items(all)),
+            Tagged::List(element, all) => Self::list(element, items(all)),
+            Tagged::Set(element, all) => Self::set(element, items(all)),
             Tagged::Tuple(all) => Self::tuple(items(all)),
-            Tagged::Map(element, all) => Self::map(element.0, entries(all)),
+            Tagged::Map(element, all) => Self::map(element, entries(all)),
             Tagged::Object(all) => Self::object(entries(all)),
             Tagged::Sensitive(inner) => Self::from(*inner).sensitive(),
         }
-    }
-}
-
-pub(super) struct TypeName(Type);
-
-impl Serialize for TypeName {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.to_json().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for TypeName {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let ty = Type::from_json(&Json::deserialize(deserializer)?);
-        ty.map(Self).ok_or_else(|| serde::de::Error::custom("invalid type"))
     }
 }
 

@@ -22,7 +22,7 @@ fn object(name: &str) -> Entry {
         caveats: Default::default(),
         provider: "module.m.provider.kubernetes.guest".parse().unwrap(),
         schema_version: 3,
-        attributes: json!({ "name": name, "tags": { "é": "x" } }),
+        attributes: (&json!({ "name": name, "tags": { "é": "x" } })).into(),
         sensitive: vec![hullform_model::Path::attribute("tags").index(0)],
         private: json!({ "etag": 1 }),
         identity: Some(name.to_owned()),
@@ -58,7 +58,7 @@ fn samples() -> Vec<Entry> {
         Entry::Output(
             "o".into(),
             Some(StoredOutput {
-                value: Some(json!({ "type": "bool", "value": true })),
+                value: Some((&json!({ "type": "bool", "value": true })).into()),
                 sensitive: true,
             }),
         ),

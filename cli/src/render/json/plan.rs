@@ -17,7 +17,7 @@ pub(crate) fn plan(plan: &Plan, providers: &Providers, secrets: Secrets) -> Stri
     let digest = Digest::of(plan, providers);
     let plan = &match secrets {
         Secrets::Shown => plan.clone(),
-        Secrets::Masked => conceal::variables(conceal::plan(plan, providers)),
+        Secrets::Masked => conceal::variables(conceal::plan(plan, providers).into_owned()),
     };
     let listed = plan
         .changes

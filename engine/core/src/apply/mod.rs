@@ -13,11 +13,11 @@ mod start;
 mod steps;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use futures::future::{Either, select};
 use hullform_lang::{Stage, World};
 use hullform_model::plan::{Plan, Task, Work};
@@ -26,18 +26,20 @@ use hullform_model::store::{Entry, Journal, State};
 use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, Value,
 };
-use tokio::sync::{Mutex, Semaphore};
 
 pub use self::brake::Brake;
 use self::recorder::Recorder;
 pub use self::start::check_applicable;
 use crate::schedule::in_order;
 use crate::sessions::Sessions;
+use crate::slots::{Slot, Slots};
 use crate::{Project, Shell};
 
 pub struct ApplyOptions<'a> {
     /// How many steps may be writing at once.
     pub parallelism: NonZeroUsize,
+    /// Whether a step that only waits for a server counts among those.
+    pub counts_waiting: bool,
     /// The replacements that may destroy more than their object.
     pub allow_loss: &'a [InstanceAddress],
     pub brake: &'a Brake,
@@ -109,7 +111,8 @@ pub async fn apply(
         prior_world: &prior_world,
         sessions: Sessions::desired(&world, false),
         prior_sessions: Sessions::prior(&prior_world),
-        slots: Semaphore::new(options.parallelism.get().min(Semaphore::MAX_PERMITS)),
+        slots: Slots::new(options.parallelism.get()),
+        urgencies: urgencies(plan),
         locks: RefCell::default(),
         state: RefCell::new(state),
         objects: RefCell::default(),
@@ -131,6 +134,18 @@ pub async fn apply(
     }
 }
 
+/// For each step, the most work that lies on one path from it to the end. The longest goes first.
+fn urgencies(plan: &Plan) -> Vec<usize> {
+    let mut ahead = vec![0; plan.steps.len()];
+    for (position, step) in plan.steps.iter().enumerate().rev() {
+        ahead[position] += usize::from(step.work.is_some());
+        for &earlier in &step.after {
+            ahead[earlier] = ahead[earlier].max(ahead[position]);
+        }
+    }
+    ahead
+}
+
 struct Run<'a> {
     project: &'a Project,
     plan: &'a Plan,
@@ -142,11 +157,12 @@ struct Run<'a> {
     prior_world: &'a World<'a>,
     sessions: Sessions<'a>,
     prior_sessions: Sessions<'a>,
-    slots: Semaphore,
-    locks: RefCell<HashMap<String, Rc<Mutex<()>>>>,
+    slots: Slots,
+    urgencies: Vec<usize>,
+    locks: RefCell<HashMap<String, Slots>>,
     state: RefCell<State>,
     /// The state's objects, decoded.
-    objects: RefCell<BTreeMap<ObjectAddress, Object>>,
+    objects: RefCell<HashMap<ObjectAddress, Object>>,
     /// By change: the arguments and the plan that its later phases go on with.
     underway: RefCell<HashMap<usize, Rc<(Value, Planned)>>>,
     /// By change: where its old object went when the new one took its place.
@@ -171,10 +187,14 @@ impl Run<'_> {
             }
         }
         let after = self.plan.steps.iter().map(|step| step.after.as_slice());
-        in_order(after, async |step, unhindered| match &self.plan.steps[step].work {
-            Some(work) => self.step(step, work, unhindered).await,
-            None => unhindered,
-        })
+        in_order(
+            after,
+            |step| self.urgencies[step],
+            async |step, unhindered| match &self.plan.steps[step].work {
+                Some(work) => self.step(step, work, unhindered).await,
+                None => unhindered,
+            },
+        )
         .await;
         self.finish().await;
     }
@@ -187,6 +207,10 @@ impl Run<'_> {
         if self.started.borrow_mut().insert(step) {
             (self.options.observer)(Event::Started { step });
         }
+    }
+
+    async fn slot(&self, step: usize) -> Slot {
+        self.slots.take(self.urgencies[step]).await
     }
 
     fn is_stopped(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use async_trait::async_trait;
 use hullform_model::provider::{
@@ -15,6 +15,7 @@ use super::recorder::Recorder;
 use super::{Event, Run};
 use crate::leftover::Begun;
 use crate::secrets::Secrets;
+use crate::slots::{Slot, Slots};
 
 pub(super) struct Request<'a> {
     pub(super) step: usize,
@@ -37,14 +38,12 @@ impl Run<'_> {
         session: &dyn Session,
         request: Request<'_>,
     ) -> Result<Option<Applied>, Diagnostic> {
-        let locks: Vec<_> = (request.locks.iter().cloned())
-            .map(|name| self.locks.borrow_mut().entry(name).or_default().clone())
-            .collect();
         let mut held = Vec::new();
-        for lock in &locks {
-            held.push(lock.lock().await);
+        for name in request.locks.iter().cloned() {
+            let lock = self.locks.borrow_mut().entry(name).or_insert_with(|| Slots::new(1)).clone();
+            held.push(lock.take(self.urgencies[request.step]).await);
         }
-        let _slot = self.slots.acquire().await;
+        let mut slot = Some(self.slot(request.step).await);
         if self.is_stopped() {
             return Ok(None);
         }
@@ -70,6 +69,7 @@ impl Run<'_> {
             draft,
             stored: self.state.borrow().objects.get(address).cloned(),
             target: OnceLock::new(),
+            slot: slot.take_if(|_| !self.options.counts_waiting).into(),
             has_checkpoint: AtomicBool::new(intent.checkpoint.is_some()),
             secrets: &secrets,
             recorder: &self.recorder,
@@ -79,7 +79,7 @@ impl Run<'_> {
         let request = ApplyRequest { address: &address.instance, operation, phase, resume, begun };
         Ok(Some(match session.apply(request, &context).await {
             Applied::Failed(failure) => {
-                if !context.has_checkpoint.into_inner() {
+                if !context.has_checkpoint.load(Ordering::Relaxed) {
                     self.record(vec![Entry::Intent(address.clone(), None)]).await?;
                 }
                 Applied::Failed(secrets.scrubbed(failure))
@@ -123,6 +123,8 @@ struct Context<'a> {
     draft: Option<Arc<StoredObject>>,
     stored: Option<Arc<StoredObject>>,
     target: OnceLock<Target>,
+    /// Given up when the step stands by.
+    slot: Mutex<Option<Slot>>,
     has_checkpoint: AtomicBool,
     secrets: &'a Secrets,
     recorder: &'a Recorder<'a>,
@@ -135,6 +137,10 @@ impl StepContext for Context<'_> {
         let mut status = status.to_owned();
         self.secrets.scrub(&mut status);
         (self.observer)(Event::Progress { step: self.step, status: &status });
+    }
+
+    fn stand_by(&self) {
+        *self.slot.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     fn aim_at(&self, target: &Target) {

@@ -107,12 +107,8 @@ impl Run<'_> {
                 let value =
                     self.open(&self.prior_sessions, &stored.provider, address, &object).await?;
                 self.prior_world.set(&address.instance, value.clone());
-                if self
-                    .plan
-                    .changes
-                    .iter()
-                    .any(|change| change.address == *address && change.action == Action::Keep)
-                {
+                let found = self.plan.changes.binary_search_by(|it| it.address.cmp(address));
+                if found.is_ok_and(|at| self.plan.changes[at].action == Action::Keep) {
                     self.world.set(&address.instance, value);
                 }
             }

@@ -80,7 +80,7 @@ impl Run<'_> {
             }
         } else {
             let session = self.sessions.get(&change.provider, Some(site.block.span)).await?;
-            let _slot = self.slots.acquire().await;
+            let _slot = self.slot(step).await;
             (self.options.observer)(Event::Started { step });
             session.read_data(change.address.instance.type_name(), &config).await
         };
@@ -111,6 +111,7 @@ impl Run<'_> {
         let prior = if creates { None } else { Some(self.existing(&change.address)?) };
         let session = self.sessions.get(&change.provider, Some(site.block.span)).await?;
         if is_first {
+            let _slot = self.slot(step).await;
             let replanned = self.replan(change, site, &scope, &*session, prior.as_ref()).await?;
             self.underway.borrow_mut().insert(work.change, Rc::new(replanned));
         }
@@ -207,7 +208,6 @@ impl Run<'_> {
         prior: Option<&Object>,
     ) -> Result<(Value, Planned), Diagnostics> {
         let config = site.ignoring_changes(&self.configuration(site, scope)?, prior);
-        let _slot = self.slots.acquire().await;
         let resume = self.state.borrow().checkpoint(&change.address).cloned();
         let earlier = Earlier { reviewed: Some(&change.private), resume: resume.as_ref() };
         let mut planned =

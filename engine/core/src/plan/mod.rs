@@ -25,10 +25,11 @@ mod survey;
 mod walk;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use hullform_lang::config::{Item, Node};
 use hullform_lang::{Dependency, Setting, Stage, Trail, World};
 use hullform_model::plan::{Change, Goal, Plan};
@@ -39,7 +40,6 @@ use hullform_model::{
     BlockAddress, Diagnostic, Diagnostics, InstanceAddress, ObjectAddress, ProviderAddress,
     Selector, Value,
 };
-use tokio::sync::Semaphore;
 
 use self::losses::SweptAlong;
 use self::reach::Reach;
@@ -47,6 +47,7 @@ use self::refresh::Prior;
 pub use self::survey::{Authors, Survey, survey};
 use crate::secrets::scrub_change;
 use crate::sessions::Sessions;
+use crate::slots::Slots;
 use crate::{Project, Variables, validate};
 
 #[derive(Clone, Debug)]
@@ -166,7 +167,7 @@ async fn with_planner<T>(
         sessions: Sessions::desired(&world, options.offline),
         prior_sessions: Sessions::prior(&prior_world),
         existing_sessions: RefCell::default(),
-        slots: Semaphore::new(options.parallelism.get().min(Semaphore::MAX_PERMITS)),
+        slots: Slots::new(options.parallelism.get()),
         created_first: created_first(project, &reach),
         reach,
         priors: RefCell::new(priors),
@@ -219,7 +220,7 @@ struct Planner<'a> {
     prior_sessions: Sessions<'a>,
     /// For each provider, whether existing objects are read through its prior session.
     existing_sessions: RefCell<HashMap<ProviderAddress, bool>>,
-    slots: Semaphore,
+    slots: Slots,
     reach: Reach<'a>,
     created_first: HashSet<Node>,
     /// The state's objects, at the addresses that they are moving to.
@@ -232,7 +233,7 @@ struct Planner<'a> {
     settled: RefCell<HashSet<ObjectAddress>>,
     /// Every instance that the configuration asks for.
     desired: RefCell<HashSet<InstanceAddress>>,
-    drafts: RefCell<BTreeMap<ObjectAddress, Draft>>,
+    drafts: RefCell<BTreeMap<ObjectAddress, Box<Draft>>>,
     /// The remote identities of the objects that are to be replaced.
     replaced: RefCell<HashSet<String>>,
     /// The remote identities of the managed objects that the refresh found gone.
@@ -296,16 +297,16 @@ impl Planner<'_> {
 
     /// Runs a call to a provider, within the limit on parallel calls.
     async fn limited<T>(&self, call: impl Future<Output = T>) -> T {
-        let _slot = self.slots.acquire().await;
+        let _slot = self.slots.take(0).await;
         call.await
     }
 
     fn add(&self, draft: Draft) {
-        self.drafts.borrow_mut().insert(draft.change.address.clone(), draft);
+        self.drafts.borrow_mut().insert(draft.change.address.clone(), Box::new(draft));
     }
 
     async fn assemble(&self, variables: &Variables) -> Result<(Plan, SweptAlong), Diagnostics> {
-        let mut drafts: Vec<Draft> = self.drafts.take().into_values().collect();
+        let mut drafts: Vec<Draft> = self.drafts.take().into_values().map(|it| *it).collect();
         self.report(moves::check_left_behind(&self.project.config, &self.desired.borrow()));
         self.report(self.unused_requests(&drafts));
         claims::check(&self.project.config, &drafts)?;

@@ -12,9 +12,9 @@
 //! 5. What stops using an object is updated before that object is deleted.
 //! 6. What used an object is deleted before that object is updated.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
 use hullform_model::plan::{Action, Step, StepPhase, Task, Work};
 use hullform_model::{BlockAddress, Diagnostic, InstanceAddress};
 use petgraph::graph::NodeIndex;

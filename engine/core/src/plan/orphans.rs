@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use futures::future::join_all;
 use hullform_lang::config::{Removal, Repetition};
 use hullform_model::plan::{Action, Change, Goal};
 use hullform_model::{
@@ -12,6 +11,7 @@ use hullform_model::{
 use super::managed::refuse_if_protected;
 use super::refresh::unchecked;
 use super::{Draft, Planner};
+use crate::schedule::together;
 use crate::site::Site;
 
 impl Planner<'_> {
@@ -22,7 +22,7 @@ impl Planner<'_> {
                 self.report(problems.map(|problem| problem.about(address)));
             }
         });
-        join_all(planned).await;
+        together(planned).await;
     }
 
     /// The stored objects that have no draft yet and that this plan is about.

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use futures::future::join_all;
 use hullform_lang::config::{Item, Node};
 use hullform_lang::{Dependency, Expansion};
 use hullform_model::plan::{Action, Change, Goal};
@@ -11,7 +10,7 @@ use hullform_model::store::Dependencies;
 use hullform_model::{Diagnostics, InstanceAddress, Mode, ModulePath, Value};
 
 use super::{Draft, Planner};
-use crate::schedule::in_order;
+use crate::schedule::{in_order, together};
 use crate::site::Site;
 use crate::validate::{assertions, inspect};
 
@@ -27,27 +26,32 @@ impl<'a> Planner<'a> {
     pub(super) async fn walk(&self) {
         let graph = &self.project.graph;
         let is_sound = !self.problems.borrow().has_errors();
-        in_order(graph.after.iter().map(Vec::as_slice), async |position, unhindered| {
-            let (node, healthy) = (&graph.nodes[position], is_sound && unhindered);
-            if !self.reach.visits(node) {
-                return healthy;
-            }
-            let paths = self.world.module_instances(node.module);
-            // All are counted before any is planned, so that too many are refused at once.
-            if healthy
-                && matches!(node.item, Item::Resource(_))
-                && let Err(error) =
-                    paths.iter().try_for_each(|path| self.world.expansion(node, path).map(drop))
-            {
-                self.report(error);
-                return false;
-            }
-            let found = join_all(paths.iter().map(|path| self.visit(node, path, healthy))).await;
-            let found: Diagnostics = found.into_iter().flatten().collect();
-            let failed = found.has_errors();
-            self.report(found);
-            healthy && !failed
-        })
+        in_order(
+            graph.after.iter().map(Vec::as_slice),
+            |_| 0,
+            async |position, unhindered| {
+                let (node, healthy) = (&graph.nodes[position], is_sound && unhindered);
+                if !self.reach.visits(node) {
+                    return healthy;
+                }
+                let paths = self.world.module_instances(node.module);
+                // All are counted before any is planned, so that too many are refused at once.
+                if healthy
+                    && matches!(node.item, Item::Resource(_))
+                    && let Err(error) =
+                        paths.iter().try_for_each(|path| self.world.expansion(node, path).map(drop))
+                {
+                    self.report(error);
+                    return false;
+                }
+                let found =
+                    together(paths.iter().map(|path| self.visit(node, path, healthy))).await;
+                let found: Diagnostics = found.into_iter().flatten().collect();
+                let failed = found.has_errors();
+                self.report(found);
+                healthy && !failed
+            },
+        )
         .await;
     }
 
@@ -98,7 +102,7 @@ impl<'a> Planner<'a> {
 
         let imports = self.imports_for(&site)?;
         let block = Expanded { site, expansion, waits_for };
-        let planned = join_all(addresses.iter().map(async |address| {
+        let planned = together(addresses.iter().map(async |address| {
             let value = self.visit_instance(&block, address, imports.get(address)).await;
             let value = value.map_err(|problems| problems.map(|problem| problem.about(address)))?;
             self.world.set(address, value);

@@ -322,8 +322,9 @@ impl Cloud {
             self.things.remove(&id);
         } else {
             let state = self.state.lock().unwrap();
-            let is_recorded =
-                |id: &str| state.objects.values().any(|object| object.attributes["id"] == id);
+            let is_recorded = |id: &str| {
+                state.objects.values().any(|object| object.attributes.to_json()["id"] == id)
+            };
             let used = write.value.get("uses").children().filter_map(Value::as_str);
             for missing in used.filter(|id| !self.things.contains_key(*id) || !is_recorded(id)) {
                 self.violations.push(format!(

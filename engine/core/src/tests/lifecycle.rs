@@ -95,7 +95,7 @@ fn drift_is_repaired_or_ignored_or_only_recorded() {
     (bench.options.refresh, bench.options.goal) = (true, Goal::Refresh);
     assert_eq!(bench.plan().drift.len(), 1);
     assert_eq!(bench.converge(), [""; 0]);
-    assert_eq!(bench.state().objects.values().next().unwrap().attributes["size"], 9);
+    assert_eq!(bench.state().objects.values().next().unwrap().attributes.to_json()["size"], 9);
 
     bench.options.goal = Goal::Converge;
     bench.cloud().things.clear();
@@ -186,7 +186,7 @@ fn a_transient_value_is_stored_only_where_it_is_copied() {
     bench.text += "\nresource \"fake_thing\" \"b\" { zone = fake_thing.a.token }";
     bench.converge();
     let copy = bench.state().objects.into_values().last().unwrap();
-    assert_eq!(copy.attributes["zone"], "token-of-t1");
+    assert_eq!(copy.attributes.to_json()["zone"], "token-of-t1");
     assert!(copy.sensitive.iter().any(|path| path.to_string() == "zone"));
 }
 

@@ -155,6 +155,7 @@ impl Bench {
         self.cloud().begin_run(brake.clone());
         let options = ApplyOptions {
             parallelism: self.options.parallelism,
+            counts_waiting: false,
             allow_loss: &[],
             brake: &brake,
             shell: &NoShell,
@@ -186,10 +187,13 @@ impl Bench {
     #[track_caller]
     fn assert_tracked(&self) {
         let state = self.state();
-        let ids = state.objects.values().map(|object| object.attributes["id"].as_str().unwrap());
+        let ids = state
+            .objects
+            .values()
+            .map(|object| object.attributes.to_json()["id"].as_str().unwrap().to_owned());
         let mut recorded: Vec<_> = ids.collect();
         recorded.sort_unstable();
-        assert_eq!(recorded, Vec::from_iter(self.cloud().things.keys()), "{}", self.text);
+        assert_eq!(recorded, Vec::from_iter(self.cloud().things.keys().cloned()), "{}", self.text);
     }
 
     fn log(&self) -> Vec<String> {

@@ -183,7 +183,7 @@ fn an_unfinished_update_is_seen_through_and_its_new_secret_stays_one() {
 #[test]
 fn a_destroy_goes_on_after_it_has_deleted_what_a_data_source_looks_up() {
     let mut bench = Bench::applied(THREE);
-    let id = bench.state().outputs["user"].value.clone().unwrap()["value"].clone();
+    let id = bench.state().outputs["user"].value.clone().unwrap().to_json()["value"].clone();
     bench.text += &format!("data \"fake_thing\" \"user\" {{ id = {id} }}\n");
     bench.text += "provider \"fake\" {; alias = \"b\"; host = data.fake_thing.user.size; }\n";
     bench.text += "resource \"fake_thing\" \"guest\" { provider = fake.b }";

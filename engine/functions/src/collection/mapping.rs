@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hullform_model::{Data, Type, Value};
+use hullform_model::{Data, Named, Type, Value};
 
 use super::{element_type, indexed, sequence_like};
 use crate::Function;
@@ -22,7 +22,7 @@ pub(crate) const FUNCTIONS: &[Function] = &[
     Function::generic("zipmap", &[STRINGS, CONTAINER], zipmap_type, zipmap),
 ];
 
-fn entries<'a>(call: &'a Call, at: usize) -> Outcome<&'a BTreeMap<String, Value>> {
+fn entries<'a>(call: &'a Call, at: usize) -> Outcome<&'a Named<Value>> {
     call[at].entries().ok_or_else(|| call.mismatch(at, MAPPING))
 }
 

@@ -11,7 +11,6 @@ mod template;
 mod trail;
 mod traverse;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use call::check_function;
@@ -135,13 +134,13 @@ impl<'a> Evaluator<'a> {
 
     fn object(&self, entries: &[(Expr, Expr)]) -> Evaluated {
         let mut marks = Marks::NONE;
-        let (mut known, mut tally) = (Some(BTreeMap::new()), Tally::default());
+        let (mut known, mut tally) = (Some(Vec::with_capacity(entries.len())), Tally::default());
         for (key, value) in entries {
             let (key, value) =
                 (self.eval_as(key, &Type::String, "key")?, tally.count(self.eval(value)?)?);
             marks.add(key.marks());
             match (key.as_str(), &mut known) {
-                (Some(key), Some(known)) => drop(known.insert(key.to_owned(), value)),
+                (Some(key), Some(known)) => known.push((key.to_owned(), value)),
                 _ => {
                     marks.add(&value.deep_marks());
                     known = None;

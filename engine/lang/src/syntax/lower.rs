@@ -2,6 +2,7 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
+use std::thread;
 
 use hcl::edit::expr::{Expression, ForExpr, TraversalOperator};
 use hcl::edit::structure::{self, BlockLabel, Structure};
@@ -16,19 +17,49 @@ use super::{
 };
 
 const MAX_STEPS: usize = 128;
+/// The least text that is worth a thread of its own.
+const BYTES_PER_THREAD: usize = 32 << 10;
+/// What hcl-rs needs, unoptimised, for the deepest nesting that the scan lets through.
+const STACK_BYTES: usize = 64 << 20;
 
 pub(super) fn body(source: Text<'_>, code: &Code, problems: &mut Diagnostics) -> Body {
-    let mut body = Body::default();
-    let mut start = 0;
-    for end in code.item_ends.iter().copied().chain([code.prepared.len()]) {
-        let item = &code.prepared[start..end];
-        let lowering = Lowering { source, code, base: std::mem::replace(&mut start, end) };
-        match parser::parse_body(item) {
-            Ok(parsed) => lowering.extend(&mut body, &parsed, problems),
+    let bounds: Vec<_> = [&[0], code.item_ends.as_slice(), &[code.prepared.len()]].concat();
+    let items: Vec<_> = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
+    let threads = match code.prepared.len() / BYTES_PER_THREAD {
+        0 | 1 => 1,
+        most => most.min(thread::available_parallelism().map_or(1, usize::from)),
+    };
+    let mut shares = items.chunks(items.len().div_ceil(threads));
+    let lower = |share| top_level(source, code, share);
+    thread::scope(|scope| {
+        let own = shares.next().unwrap_or_default();
+        let builder = || thread::Builder::new().stack_size(STACK_BYTES);
+        let others: Vec<_> = shares
+            .map(|share| (share, builder().spawn_scoped(scope, move || lower(share))))
+            .collect();
+        let others = others.into_iter().map(|(share, thread)| {
+            thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| lower(share))
+        });
+        let mut whole = Body::default();
+        for (mut part, found) in [lower(own)].into_iter().chain(others) {
+            whole.attributes.append(&mut part.attributes);
+            whole.blocks.append(&mut part.blocks);
+            problems.extend(found);
+        }
+        whole
+    })
+}
+
+fn top_level(source: Text<'_>, code: &Code, items: &[Range<usize>]) -> (Body, Diagnostics) {
+    let (mut body, mut problems) = (Body::default(), Diagnostics::new());
+    for item in items.iter().filter(|item| !code.prepared[item.start..item.end].trim().is_empty()) {
+        let lowering = Lowering { source, code, base: item.start };
+        match parser::parse_body(&code.prepared[item.clone()]) {
+            Ok(parsed) => lowering.extend(&mut body, &parsed, &mut problems),
             Err(error) => problems.push(lowering.refusal(&error)),
         }
     }
-    body
+    (body, problems)
 }
 
 pub(super) fn expression(source: Text<'_>, code: &Code) -> Result<Expr, Diagnostic> {
@@ -128,9 +159,9 @@ impl Lowering<'_> {
     }
 
     fn template(&self, range: Range<usize>) -> Result<Expr, Diagnostic> {
-        match self.code.templates.get(&range.start) {
-            Some(raw) => template::build(self.source, raw),
-            None => Err(syntax_error("Expected a string.", self.source.span(range))),
+        match self.code.templates.binary_search_by_key(&range.start, |raw| raw.range.start) {
+            Ok(at) => template::build(self.source, &self.code.templates[at]),
+            Err(_) => Err(syntax_error("Expected a string.", self.source.span(range))),
         }
     }
 
@@ -138,7 +169,11 @@ impl Lowering<'_> {
         &self,
         parsed: impl Iterator<Item = &'e Expression>,
     ) -> Result<Vec<Expr>, Diagnostic> {
-        parsed.map(|expr| self.expr(expr)).collect()
+        let mut exprs = Vec::with_capacity(parsed.size_hint().0);
+        for expr in parsed {
+            exprs.push(self.expr(expr)?);
+        }
+        Ok(exprs)
     }
 
     fn expr(&self, parsed: &Expression) -> Result<Expr, Diagnostic> {
@@ -148,15 +183,18 @@ impl Lowering<'_> {
             Expression::Bool(value) => ExprKind::Literal((*value.value()).into()),
             Expression::Number(_) => {
                 let written = self.source.text.get(range).unwrap_or_default();
-                let number = Number::parse(&written.replace(char::is_whitespace, ""));
+                let compact = || Number::parse(&written.replace(char::is_whitespace, ""));
+                let number = Number::parse(written).or_else(compact);
                 ExprKind::Literal(
                     number.ok_or_else(|| syntax_error("Invalid number.", span))?.into(),
                 )
             }
             Expression::String(_) => return self.template(range),
-            Expression::Array(items) if self.code.objects.contains(&range.start) => {
+            Expression::Array(items)
+                if self.source.text.as_bytes().get(range.start) == Some(&b'{') =>
+            {
                 let mut parts = items.iter();
-                let mut entries = Vec::new();
+                let mut entries = Vec::with_capacity(items.len() / 2);
                 while let Some((key, value)) = parts.next().zip(parts.next()) {
                     entries.push((self.key(key)?, self.expr(value)?));
                 }
@@ -236,7 +274,7 @@ impl Lowering<'_> {
 
     /// `[*]` applies all the steps after it to each element, and `.*` only the dotted ones.
     fn steps(&self, operators: &mut Operators<'_>) -> Result<Vec<Step>, Diagnostic> {
-        let mut steps = Vec::new();
+        let mut steps = Vec::with_capacity(operators.len());
         while let Some(operator) = operators.next() {
             let span = self.span(operator);
             steps.push(match operator.value() {

@@ -21,6 +21,9 @@ pub(super) fn build(source: Text<'_>, raw: &RawTemplate) -> Result<Expr, Diagnos
     {
         return lower::expression(source, &only.code);
     }
+    if let ([Token::Text(text)], false) = (raw.tokens.as_slice(), raw.flush) {
+        return Ok(Expr::literal(text.as_str(), span));
+    }
     let mut pieces = stripped(&raw.tokens);
     if raw.flush {
         dedent(&mut pieces);

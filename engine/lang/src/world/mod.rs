@@ -11,11 +11,12 @@ mod resources;
 mod scope;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 pub use dependencies::Dependency;
 pub use expansion::{Expansion, Instance};
+use foldhash::HashMap;
 use hullform_model::host::Places;
 use hullform_model::provider::Functions;
 use hullform_model::{BlockAddress, Diagnostic, Diagnostics, Marks, ModulePath, Type, Value};

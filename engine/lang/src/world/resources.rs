@@ -49,6 +49,11 @@ impl World<'_> {
         self.resources.borrow_mut().remove(block);
     }
 
+    /// What a reference to the block gave last, if it has not changed since.
+    pub(super) fn collected(&self, address: &BlockAddress) -> Option<Value> {
+        self.resources.borrow().get(address)?.whole.clone()
+    }
+
     pub(super) fn resource(&self, module: ModuleId, address: &BlockAddress) -> Value {
         let Some(block) = self.config.resource(module, &address.resource) else {
             return Value::unknown(Type::Dynamic);

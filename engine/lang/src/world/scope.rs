@@ -129,6 +129,11 @@ impl<'a> Scope<'a> {
 
 impl Resolver for Scope<'_> {
     fn resolve(&self, reference: &Reference) -> Evaluated {
+        if let Referent::Resource(resource) = &reference.referent
+            && let Some(known) = self.world.collected(&self.path.block(resource.clone()))
+        {
+            return Ok(known);
+        }
         let (config, places) = (self.world.config, &self.world.setting.places);
         let awaited =
             config.required_by(self.module, reference).map(|requirement| requirement.node);

@@ -31,7 +31,8 @@ pub fn continues_identifier(c: char) -> bool {
 
 /// `text` as an HCL string literal, on one line and with no control character left in it.
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match c {

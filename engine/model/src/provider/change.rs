@@ -215,6 +215,9 @@ pub trait StepContext: Send + Sync {
     /// Says what the step is waiting for, in a few words. Repeating the text is harmless.
     fn progress(&self, status: &str);
 
+    /// Says that from here on the step mostly waits for a server, so another may start.
+    fn stand_by(&self) {}
+
     /// Says which host the step writes to. Later checkpoints record it.
     fn aim_at(&self, _target: &Target) {}
 

@@ -1,10 +1,9 @@
 //! Type conversion, by Terraform's rules.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Data, Number, Unknown, Value};
-use crate::{Path, PathStep, Type};
+use crate::{Named, Path, PathStep, Type};
 
 /// Why a value does not fit a type. It never quotes the value, which may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,10 +45,7 @@ impl Value {
     /// This value as type `to`. Each `any` in `to` becomes the type that the value has there.
     pub fn convert(&self, to: &Type) -> Converted {
         let converted = match (&self.data, to) {
-            (_, Type::Dynamic)
-            | (Data::Bool(_), Type::Bool)
-            | (Data::Number(_), Type::Number)
-            | (Data::String(_), Type::String) => return Ok(self.clone()),
+            _ if self.fits(to) => return Ok(self.clone()),
             (Data::Null(from), _) => Self::null(converted_type(from, to)?),
             (Data::Unknown(unknown), _) => {
                 let ty = converted_type(&unknown.ty, to)?;
@@ -104,6 +100,27 @@ impl Value {
         Ok(converted.marked(&self.marks))
     }
 
+    /// Whether converting would change nothing, so that the parts can stay shared.
+    fn fits(&self, to: &Type) -> bool {
+        match (&self.data, to) {
+            (_, Type::Dynamic)
+            | (Data::Bool(_), Type::Bool)
+            | (Data::Number(_), Type::Number)
+            | (Data::String(_), Type::String) => true,
+            (Data::Null(ty), _) => ty == to,
+            (Data::List(ty, _), Type::List(element))
+            | (Data::Set(ty, _), Type::Set(element))
+            | (Data::Map(ty, _), Type::Map(element)) => {
+                ty == &**element && !ty.has_dynamic() && self.children().all(|it| it.fits(ty))
+            }
+            (Data::Object(entries), Type::Object(types)) => {
+                entries.keys().eq(types.keys())
+                    && entries.values().zip(types.values()).all(|(value, ty)| value.fits(ty))
+            }
+            _ => false,
+        }
+    }
+
     /// Converts every child to `element`, and then all of them to one type.
     fn convert_elements(&self, element: &Type) -> Converted<(Type, Vec<Self>)> {
         let step = |index: usize| match self.entries().and_then(|all| all.keys().nth(index)) {
@@ -136,10 +153,7 @@ impl Value {
 }
 
 /// Attributes that the type does not name are dropped.
-fn convert_attributes(
-    entries: &BTreeMap<String, Value>,
-    types: &BTreeMap<String, Type>,
-) -> Converted {
+fn convert_attributes(entries: &Named<Value>, types: &Named<Type>) -> Converted {
     let convert = |(name, ty): (&String, &Type)| {
         let missing = || ConversionError::new(format!("attribute {name:?} is required"));
         let value = entries.get(name).ok_or_else(missing)?.convert(ty);

@@ -59,7 +59,7 @@ impl Value {
 
     /// The children, unless it is known that there is no mark among them.
     fn marked_children(&self) -> impl Iterator<Item = &Self> {
-        self.children().take_while(|_| self.extent.holds_marks)
+        self.extent.holds_marks.then(|| self.children()).into_iter().flatten()
     }
 
     #[must_use]
@@ -109,7 +109,9 @@ impl Value {
             }
         }
         let mut found = Vec::new();
-        visit(self, &mut Vec::new(), &mut found);
+        if self.has_sensitive() {
+            visit(self, &mut Vec::new(), &mut found);
+        }
         found
     }
 

@@ -11,10 +11,10 @@ mod outline;
 mod stored;
 mod unknown;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use num_bigint::BigInt;
 use unicode_normalization::UnicodeNormalization;
 
 pub use convert::ConversionError;
@@ -22,13 +22,14 @@ pub use holes::Holes;
 pub use json::write_json_string;
 pub use marks::Marks;
 pub use number::Number;
+pub use stored::Stored;
 pub use unknown::{Origin, Piece, Unknown};
 
 use self::extent::Extent;
-use crate::{InstanceKey, Path, PathStep, Type};
+use crate::{InstanceKey, Named, Path, PathStep, Type};
 
 pub type Items = Arc<Vec<Value>>;
-pub type Entries = Arc<BTreeMap<String, Value>>;
+pub type Entries = Arc<Named<Value>>;
 
 /// An immutable value. Clones share their contents.
 ///
@@ -207,7 +208,7 @@ impl Value {
     }
 
     /// The entries of a known map or object.
-    pub fn entries(&self) -> Option<&BTreeMap<String, Self>> {
+    pub fn entries(&self) -> Option<&Named<Self>> {
         match &self.data {
             Data::Map(_, entries) | Data::Object(entries) => Some(entries),
             _ => None,
@@ -241,7 +242,11 @@ impl Value {
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Self>) -> Self {
         if let Data::Map(_, entries) | Data::Object(entries) = &mut self.data {
-            Arc::make_mut(entries).insert(key.to_owned(), value.into());
+            let entries = Arc::make_mut(entries);
+            match entries.get_mut(key) {
+                Some(entry) => *entry = value.into(),
+                None => drop(entries.insert(key.to_owned(), value.into())),
+            }
         }
         self.measured()
     }
@@ -268,8 +273,8 @@ impl Value {
 
     /// The items or entries directly inside this value.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
-        let items = self.items().into_iter().flatten();
-        items.chain(self.entries().into_iter().flat_map(BTreeMap::values))
+        let entries = self.entries().map(Named::as_slice).unwrap_or_default();
+        self.items().unwrap_or_default().iter().chain(entries.iter().map(|(_, value)| value))
     }
 
     /// Whether `test` holds for this value or for any value inside it.
@@ -319,8 +324,10 @@ impl PartialEq for Value {
             (Data::String(a), Data::String(b)) => a == b,
             (Data::List(_, a), Data::List(_, b))
             | (Data::Set(_, a), Data::Set(_, b))
-            | (Data::Tuple(a), Data::Tuple(b)) => a == b,
-            (Data::Map(_, a), Data::Map(_, b)) | (Data::Object(a), Data::Object(b)) => a == b,
+            | (Data::Tuple(a), Data::Tuple(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Data::Map(_, a), Data::Map(_, b)) | (Data::Object(a), Data::Object(b)) => {
+                Arc::ptr_eq(a, b) || a == b
+            }
             _ => false,
         }
     }
@@ -354,7 +361,9 @@ impl From<i64> for Value {
 
 impl From<usize> for Value {
     fn from(number: usize) -> Self {
-        Number::from(num_bigint::BigInt::from(number)).into()
+        i64::try_from(number)
+            .map_or_else(|_| Number::from(BigInt::from(number)), Number::from)
+            .into()
     }
 }
 

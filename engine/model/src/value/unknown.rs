@@ -91,19 +91,27 @@ impl Value {
     /// Records `address` as the origin of every unknown in its object that has no shape yet.
     #[must_use]
     pub fn with_origins(&self, address: &InstanceAddress) -> Self {
-        fn visit(value: &Value, address: &InstanceAddress, path: Path) -> Value {
+        fn visit(value: &Value, address: &InstanceAddress, path: &mut Path) -> Value {
             match value.as_unknown() {
                 Some(unknown @ Unknown { shape: None, .. }) => {
-                    let origin = Origin { address: address.clone(), path };
+                    let origin = Origin { address: address.clone(), path: path.clone() };
                     let shape = Some(Arc::new(vec![Piece::Hole(Some(origin))]));
                     Value::new(Data::Unknown(Unknown { shape, ..unknown.clone() }))
                         .marked(&value.marks)
                 }
-                _ if value.is_wholly_known() => value.clone(),
-                _ => value.map_children(|step, part| visit(part, address, path.clone().then(step))),
+                _ if value.is_wholly_known() || !value.any(&lacks_shape) => value.clone(),
+                _ => value.map_children(|step, part| {
+                    path.0.push(step);
+                    let part = visit(part, address, path);
+                    path.0.pop();
+                    part
+                }),
             }
         }
-        visit(self, address, Path::default())
+        fn lacks_shape(value: &Value) -> bool {
+            value.as_unknown().is_some_and(|unknown| unknown.shape.is_none())
+        }
+        visit(self, address, &mut Path::default())
     }
 
     /// This value with a null in the place of each unknown.

@@ -8,7 +8,9 @@ const LONGEST: Duration = Duration::from_secs(10);
 pub(super) const LONGEST_ASKED: Duration = Duration::from_secs(600);
 
 pub(crate) struct Backoff {
-    next: Duration,
+    waited: Duration,
+    /// Each pause is longer than the first by the wait so far, divided by this.
+    divisor: u32,
     pauses_left: u32,
 }
 
@@ -18,8 +20,13 @@ impl Backoff {
         Self::limited(u32::MAX)
     }
 
+    /// For looking at work in progress, whose end should be noticed soon after it comes.
+    pub(super) fn attentive() -> Self {
+        Self { divisor: 20, ..Self::new() }
+    }
+
     pub(crate) fn limited(pauses: u32) -> Self {
-        Self { next: FIRST, pauses_left: pauses }
+        Self { waited: Duration::ZERO, divisor: 2, pauses_left: pauses }
     }
 
     /// Sleeps and returns true, unless the pauses are used up.
@@ -30,8 +37,9 @@ impl Backoff {
     /// Like [`Backoff::pause`], but for at least as long as the server asked.
     pub(super) async fn pause_for(&mut self, asked: Option<Duration>) -> bool {
         let Some(left) = self.pauses_left.checked_sub(1) else { return false };
-        tokio::time::sleep(asked.unwrap_or_default().clamp(self.next, LONGEST_ASKED)).await;
-        *self = Self { next: (self.next * 3 / 2).min(LONGEST), pauses_left: left };
+        let pause = (FIRST + self.waited / self.divisor).min(LONGEST);
+        tokio::time::sleep(asked.unwrap_or_default().clamp(pause, LONGEST_ASKED)).await;
+        (self.waited, self.pauses_left) = (self.waited + pause, left);
         true
     }
 }

@@ -144,7 +144,7 @@ impl Arm {
         let mut throttles = Backoff::limited(THROTTLED_RETRIES);
         let mut is_in_doubt = false;
         loop {
-            self.pace.await_turn(&method).await;
+            self.pace.await_turn(&method, url).await;
             let request = self.request(method.clone(), url, payload).await?;
             let (error, wait) = match Reply::receive(request).await {
                 Ok(reply) if reply.status.is_success() => return Ok(reply),

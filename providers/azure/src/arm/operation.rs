@@ -132,9 +132,10 @@ impl Arm {
             Err(error) if !error.has_status(404) => return Err(error),
             _ => {}
         }
-        let mut backoff = Backoff::new();
+        let mut backoff = Backoff::attentive();
         while patiently(context, || self.get(route)).await?.is_some() {
             context.progress("waiting for Azure to remove it");
+            context.stand_by();
             backoff.pause().await;
         }
         Ok(())
@@ -146,12 +147,13 @@ impl Arm {
         route: &Route,
         context: &dyn StepContext,
     ) -> Result<Option<Json>> {
-        let mut backoff = Backoff::new();
+        let mut backoff = Backoff::attentive();
         loop {
             let document = self.get(route).await?;
             match document.as_ref().and_then(provisioning_state) {
                 Some(state) if Progress::named(state) == Progress::Running => {
                     context.progress(&format!("waiting for Azure ({state})"));
+                    context.stand_by();
                     backoff.pause().await;
                 }
                 _ => return Ok(document),
@@ -169,8 +171,9 @@ impl Arm {
             Some(state) => format!("waiting for Azure ({state})"),
             None => "waiting for Azure".to_owned(),
         });
+        context.stand_by();
         let (mut url, mut wait, mut backoff) =
-            (self.link(link)?, reply.retry_after(), Backoff::new());
+            (self.link(link)?, reply.retry_after(), Backoff::attentive());
         loop {
             backoff.pause_for(wait).await;
             let poll = patiently(context, || self.send(Method::GET, &url, None)).await?;

@@ -1,7 +1,8 @@
 //! Resource Manager's limits on a subscription's requests.
 //!
-//! Each kind of request draws on a bucket that holds a few hundred and refills steadily. Requests
-//! go unchecked until Azure says that a bucket is empty, and from then on at its rate of refill.
+//! Each kind of request draws on a bucket that holds a few hundred and refills steadily. Ours are a
+//! fifth smaller than Azure's, and as slow to refill. Others may draw on Azure's too, so when it
+//! says that one is empty, so is ours.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -9,42 +10,72 @@ use std::time::Duration;
 use reqwest::Method;
 use tokio::time::Instant;
 
-const BETWEEN_READS: Duration = Duration::from_millis(40);
-const BETWEEN_WRITES: Duration = Duration::from_millis(100);
-
-/// For each bucket that has run dry, the time of the next free turn.
-#[derive(Default)]
 pub(crate) struct Pace {
-    reads: Mutex<Option<Instant>>,
-    writes: Mutex<Option<Instant>>,
-    deletes: Mutex<Option<Instant>>,
+    reads: Bucket,
+    writes: Bucket,
+    deletes: Bucket,
+    /// AKS has a much slower one of its own, for asking how its operations are getting on.
+    aks_polls: Bucket,
+}
+
+struct Bucket {
+    size: u32,
+    refill: Duration,
+    /// When it will be full again, if nothing more is drawn.
+    full_at: Mutex<Instant>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        let bucket = |size, milliseconds| Bucket {
+            size,
+            refill: Duration::from_millis(milliseconds),
+            full_at: Instant::now().into(),
+        };
+        Self {
+            reads: bucket(200, 40),
+            writes: bucket(160, 100),
+            deletes: bucket(160, 100),
+            aks_polls: bucket(160, 500),
+        }
+    }
 }
 
 impl Pace {
-    pub(super) async fn await_turn(&self, method: &Method) {
-        let (bucket, gap) = self.bucket(method);
-        let turn = {
-            let mut next = bucket.lock().unwrap_or_else(PoisonError::into_inner);
-            let turn = next.map(|next| next.max(Instant::now()));
-            *next = turn.map(|turn| turn + gap);
-            turn
-        };
-        if let Some(turn) = turn {
-            tokio::time::sleep_until(turn).await;
+    pub(super) async fn await_turn(&self, method: &Method, url: &url::Url) {
+        let path = url.path().to_lowercase();
+        if path.contains("/microsoft.containerservice/locations/") && path.contains("/operation") {
+            self.aks_polls.draw().await;
         }
+        self.bucket(method).draw().await;
     }
 
     /// Holds back every request of this kind, not only the one that was refused.
     pub(super) fn ran_dry(&self, method: &Method, wait: Duration) {
-        let mut next = self.bucket(method).0.lock().unwrap_or_else(PoisonError::into_inner);
-        *next = (*next).max(Some(Instant::now() + wait));
+        let bucket = self.bucket(method);
+        let mut full_at = bucket.full_at.lock().unwrap_or_else(PoisonError::into_inner);
+        *full_at = (*full_at).max(Instant::now() + wait + bucket.refill * (bucket.size - 1));
     }
 
-    fn bucket(&self, method: &Method) -> (&Mutex<Option<Instant>>, Duration) {
+    fn bucket(&self, method: &Method) -> &Bucket {
         match *method {
-            Method::GET => (&self.reads, BETWEEN_READS),
-            Method::DELETE => (&self.deletes, BETWEEN_WRITES),
-            _ => (&self.writes, BETWEEN_WRITES),
+            Method::GET => &self.reads,
+            Method::DELETE => &self.deletes,
+            _ => &self.writes,
+        }
+    }
+}
+
+impl Bucket {
+    async fn draw(&self) {
+        let wait = {
+            let mut full_at = self.full_at.lock().unwrap_or_else(PoisonError::into_inner);
+            let now = Instant::now();
+            *full_at = (*full_at).max(now) + self.refill;
+            (*full_at - now).saturating_sub(self.refill * self.size)
+        };
+        if !wait.is_zero() {
+            tokio::time::sleep(wait).await;
         }
     }
 }

@@ -108,8 +108,8 @@ async fn a_two_hour_apply_gets_a_new_assertion_for_each_token() {
         ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "job-token"),
     ];
     let azure = described(&server, &github, json!({"use_oidc": true}));
-    // Polls come ten seconds apart, and the server refuses tokens and assertions that are stale.
-    server.store(|store| store.polls = 740);
+    // Polls come up to ten seconds apart, and the server refuses tokens and assertions that are stale.
+    server.store(|store| store.polls = 800);
     let config = json!({"name": "rg", "location": "eastus", "timeouts": {"create": "5h"}});
     let started = tokio::time::Instant::now();
     succeeded(azure.create(GROUP, &azure.config(GROUP, config), None).await);

@@ -128,10 +128,29 @@ pub(super) async fn look(
     manifests: Vec<&Json>,
     namespace: &str,
 ) -> Result<Vec<Sighting>, ApiError> {
+    look_with(|object| async move { cluster.get(&object).await }, manifests, namespace).await
+}
+
+/// Like [`look`], for a plan. See [`Cluster::observe`].
+pub(super) async fn observe(
+    cluster: &Cluster,
+    manifests: Vec<&Json>,
+    namespace: &str,
+) -> Result<Vec<Sighting>, ApiError> {
+    look_with(|object| async move { cluster.observe(&object).await }, manifests, namespace).await
+}
+
+async fn look_with<F: Future<Output = Result<Option<Json>, ApiError>>>(
+    get: impl Fn(ObjectRef) -> F,
+    manifests: Vec<&Json>,
+    namespace: &str,
+) -> Result<Vec<Sighting>, ApiError> {
+    let get = &get;
     let read = |manifest| async move {
         let Some(object) = placed(manifest, namespace) else { return Ok(Sighting::Gone) };
-        match cluster.get(&object).await {
-            Err(error) if error.has_code(403) && object.kind == "Secret" => Ok(Sighting::Hidden),
+        let is_secret = object.kind == "Secret";
+        match get(object).await {
+            Err(error) if error.has_code(403) && is_secret => Ok(Sighting::Hidden),
             found => Ok(found?.map_or(Sighting::Gone, Sighting::Live)),
         }
     };

@@ -8,7 +8,7 @@ use hullform_model::provider::{FieldChange, Findings, Object, Part, PartAction};
 use hullform_model::{Diagnostic, Value};
 use serde_json::json;
 
-use super::inventory::{Entry, Sighting, is_terminating, look, manifests};
+use super::inventory::{Entry, Sighting, is_terminating, look, manifests, observe};
 use super::{Memo, Release, Releases, diff, object};
 use crate::record::{DEPLOYED, HELM, Record};
 use crate::rendering::{is_kept, key, named};
@@ -109,7 +109,7 @@ async fn compare_objects(
     findings: &mut Findings,
 ) -> Result<(), Diagnostic> {
     let entries: Vec<_> = memo.owned_crds().chain(memo.objects()).collect();
-    let seen = look(cluster, manifests(entries.iter().copied()), namespace).await?;
+    let seen = observe(cluster, manifests(entries.iter().copied()), namespace).await?;
     for (entry, seen) in entries.into_iter().zip(&seen) {
         if let Sighting::Hidden = seen {
             let name = entry.manifest["metadata"]["name"].as_str().unwrap_or_default();

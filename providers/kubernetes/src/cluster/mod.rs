@@ -4,6 +4,7 @@ mod api;
 mod catalog;
 mod error;
 mod log;
+mod overview;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use tokio::sync::{Mutex, OnceCell};
 use self::api::{Api, Endpoint, escape};
 pub use self::catalog::ServedKind;
 pub use self::error::ApiError;
+use self::overview::Overview;
 use crate::text::credentials_in;
 use crate::{ObjectRef, Poll};
 
@@ -34,6 +36,7 @@ pub struct Cluster {
     /// Only for a managed cluster.
     cloud: Option<Cloud>,
     kinds: OnceCell<Vec<ServedKind>>,
+    overview: Overview,
     /// By `group/Kind`.
     definitions: Mutex<HashMap<String, Arc<Definition>>>,
 }
@@ -78,6 +81,7 @@ impl Cluster {
             kubeconfig,
             cloud,
             kinds: OnceCell::new(),
+            overview: Overview::default(),
             definitions: Mutex::default(),
         })
     }
@@ -161,15 +165,7 @@ impl Cluster {
         let (path, labels, fields) =
             (endpoint.collection(namespace)?, escape(labels), escape(fields));
         let path = format!("{path}?labelSelector={labels}&fieldSelector={fields}");
-        let mut list = self.api.get(&path).await?.unwrap_or_default();
-        let Some(Json::Array(mut items)) = list.get_mut("items").map(Json::take) else {
-            return Ok(Vec::new());
-        };
-        for item in items.iter_mut().filter_map(Json::as_object_mut) {
-            item.insert("apiVersion".to_owned(), list["apiVersion"].clone());
-            item.insert("kind".to_owned(), kind.into());
-        }
-        Ok(items)
+        Ok(items_of(self.api.get(&path).await?.unwrap_or_default(), kind))
     }
 
     /// Fails with 409 if the object exists.
@@ -279,4 +275,16 @@ impl Cluster {
             || ApiError::NotServed { api_version: api_version.clone(), kind: kind.clone() };
         self.api.endpoint(api_version, kind).await?.ok_or_else(missing)
     }
+}
+
+/// The objects in a list, which leaves out what kind they are.
+fn items_of(mut list: Json, kind: &str) -> Vec<Json> {
+    let Some(Json::Array(mut items)) = list.get_mut("items").map(Json::take) else {
+        return Vec::new();
+    };
+    for item in items.iter_mut().filter_map(Json::as_object_mut) {
+        item.insert("apiVersion".to_owned(), list["apiVersion"].clone());
+        item.insert("kind".to_owned(), kind.into());
+    }
+    items
 }

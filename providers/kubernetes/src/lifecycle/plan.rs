@@ -2,7 +2,7 @@
 
 use hullform_model::provider::{Object, PlanRequest, Planned, Replacement};
 use hullform_model::value::Holes;
-use hullform_model::{Diagnostic, Diagnostics, Path, Value};
+use hullform_model::{Diagnostic, Diagnostics, Json, Path, Value};
 
 use super::facts::Fate;
 use super::name::is_claimed;
@@ -12,7 +12,7 @@ use super::{Lifecycle, Memo, at_argument, immutable, is_terminating};
 use crate::facts::NameInUse;
 use crate::object::group_of;
 use crate::resource::Deletion;
-use crate::{Footprint, ObjectRef, field_path};
+use crate::{ApiError, Cluster, Footprint, ObjectRef, field_path};
 
 impl Lifecycle<'_> {
     pub(crate) async fn plan(&self, request: PlanRequest<'_>) -> Result<Planned, Diagnostics> {
@@ -203,7 +203,9 @@ impl Lifecycle<'_> {
         match (self.connector.for_plan().await, &submission) {
             (Err(note), _) => trial.notes.push(note),
             (_, None) => trial.skip("its kind or name is known only after apply"),
-            (Ok(cluster), Some(submission)) => match cluster.get(&submission.object).await {
+            (Ok(cluster), Some(submission)) => match holder_of_name(&cluster, submission, request)
+                .await
+            {
                 Ok(Some(found)) if request.prior.is_some() => {
                     trial = Trial::of_update(&cluster, submission, &found).await;
                     live = Some(found);
@@ -250,6 +252,17 @@ impl Lifecycle<'_> {
         }
         planned.notes.append(&mut trial.notes);
         trial.problems.map(|problem| at_argument(&**self.ty, problem)).into_result(trial.refusal)
+    }
+}
+
+async fn holder_of_name(
+    cluster: &Cluster,
+    Submission { object, .. }: &Submission,
+    request: PlanRequest<'_>,
+) -> Result<Option<Json>, ApiError> {
+    match request.prior {
+        Some(_) => cluster.get(object).await,
+        None => cluster.namesake(object).await,
     }
 }
 

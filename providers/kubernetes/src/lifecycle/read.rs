@@ -15,7 +15,7 @@ impl Lifecycle<'_> {
         let Some(cluster) = self.connector.holder(stored).await? else { return Ok(None) };
         let (object, mut memo) = (self.stored_ref(stored)?, Memo::of(stored));
         let (value, target) = (stored.value.clone(), cluster.target_after(stored.target.as_ref()));
-        let Some(live) = cluster.get(&object).await? else {
+        let Some(live) = cluster.observe(&object).await? else {
             // Forgetting it now would let a destroy remove the controller that frees its machines.
             let remains = self.remains(&cluster, &object).await?;
             memo.departing = Some(format!("it was deleted, leaving {}", remains.join(", ")));

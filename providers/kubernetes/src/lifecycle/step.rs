@@ -30,6 +30,7 @@ impl Step<'_> {
     }
 
     async fn pause(&self, summary: &str, reason: &str) -> Result<(), Diagnostic> {
+        self.context.stand_by();
         if self.poll.again().await {
             return Ok(());
         }

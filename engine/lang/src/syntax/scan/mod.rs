@@ -11,7 +11,6 @@
 
 mod strings;
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use hullform_model::Diagnostic;
@@ -27,10 +26,8 @@ const MAX_DEPTH: usize = 64;
 pub(super) struct Code {
     pub(super) start: usize,
     pub(super) prepared: String,
-    /// What the blank string at each position stands for.
-    pub(super) templates: HashMap<usize, RawTemplate>,
-    /// The positions of the arrays that stand for objects.
-    pub(super) objects: HashSet<usize>,
+    /// What the blank strings stand for, in order.
+    pub(super) templates: Vec<RawTemplate>,
     /// Where each top-level item ends, so that one mistake does not hide the next.
     pub(super) item_ends: Vec<usize>,
 }
@@ -119,13 +116,13 @@ impl<'a> Scanner<'a> {
         let code = Code { start: self.at, ..Code::default() };
         let mut draft = Draft { code, frame, outer: Vec::new() };
         while let Some(next) = self.rest().chars().next() {
-            let ends_sequence = next == '}' || self.rest().starts_with("~}");
+            let ends_sequence = next == '}' || (next == '~' && self.rest().starts_with("~}"));
             if sequence.is_some() && draft.outer.is_empty() && ends_sequence {
                 return Ok(draft.code);
             } else if next == '\n' {
                 self.line_break(&mut draft)?;
             } else if let length @ 1.. = self.trivia()? {
-                self.emit(&mut draft, length, " ");
+                self.emit(&mut draft, length, ' ');
             } else {
                 self.token(&mut draft, next)?;
             }
@@ -139,7 +136,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Consumes `length` bytes, and gives hcl-rs `filler` for each.
-    fn emit(&mut self, draft: &mut Draft, length: usize, filler: &str) {
+    fn emit(&mut self, draft: &mut Draft, length: usize, filler: char) {
         draft.code.prepared.extend(std::iter::repeat_n(filler, length));
         self.at += length;
     }
@@ -162,10 +159,10 @@ impl<'a> Scanner<'a> {
                 self.copy(draft, 1);
                 draft.code.item_ends.extend(draft.outer.is_empty().then_some(self.at));
             }
-            Frame::Group | OBJECT_KEY => self.emit(draft, 1, " "),
+            Frame::Group | OBJECT_KEY => self.emit(draft, 1, ' '),
             Frame::Object { .. } => {
                 self.end_entry(draft)?;
-                self.emit(draft, 1, ",");
+                self.emit(draft, 1, ',');
             }
         }
         Ok(())
@@ -186,7 +183,8 @@ impl<'a> Scanner<'a> {
     fn token(&mut self, draft: &mut Draft, first: char) -> Result<(), Diagnostic> {
         const OPERATORS: [&str; 7] = ["...", "==", "!=", "<=", ">=", "=>", "::"];
         let rest = self.rest();
-        let operator = OPERATORS.into_iter().find(|operator| rest.starts_with(operator));
+        let may_be_operator = matches!(rest.as_bytes().get(1), Some(b'.' | b'=' | b'>' | b':'));
+        let operator = OPERATORS.into_iter().find(|it| may_be_operator && rest.starts_with(it));
         if matches!(first, ')' | ']' | '}') {
             return self.close(draft, first);
         } else if operator.is_none() && self.separator(draft, first)? {
@@ -200,7 +198,7 @@ impl<'a> Scanner<'a> {
             '<' if rest.starts_with("<<") => self.set_aside(draft, Self::heredoc)?,
             // Digits after a dot are an index, as in `a.0.1`.
             '.' => self.copy(draft, 1 + length_while(&rest[1..], |c| c.is_ascii_digit())),
-            '0'..='9' => self.emit(draft, number_length(rest), "0"),
+            '0'..='9' => self.emit(draft, number_length(rest), '0'),
             _ if starts_name(first) => self.copy(draft, length_while(rest, continues_name)),
             '+' | '-' | '*' | '/' | '%' | '<' | '>' | '!' | '&' | '|' | '?' | ':' | ',' | '=' => {
                 self.copy(draft, 1);
@@ -239,7 +237,7 @@ impl<'a> Scanner<'a> {
             }
             _ => return Ok(false),
         }
-        self.emit(draft, 1, ",");
+        self.emit(draft, 1, ',');
         Ok(true)
     }
 
@@ -276,8 +274,7 @@ impl<'a> Scanner<'a> {
             draft.frame = Frame::Body(Statement::Start);
         } else if bracket == '{' && !starts_with_for(&self.rest()[1..]) {
             draft.frame = OBJECT_KEY;
-            draft.code.objects.insert(self.at);
-            self.emit(draft, 1, "[");
+            self.emit(draft, 1, '[');
             return Ok(());
         } else {
             draft.frame = Frame::Group;
@@ -304,7 +301,7 @@ impl<'a> Scanner<'a> {
             if draft.frame != OBJECT_KEY {
                 self.end_entry(draft)?;
             }
-            self.emit(draft, 1, "]");
+            self.emit(draft, 1, ']');
         } else {
             self.copy(draft, 1);
         }
@@ -320,7 +317,7 @@ impl<'a> Scanner<'a> {
         scan: fn(&mut Self) -> Result<RawTemplate, Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let start = self.at;
-        draft.code.templates.insert(start, scan(self)?);
+        draft.code.templates.push(scan(self)?);
         let blanks = std::iter::repeat_n(' ', self.at - start - 2);
         draft.code.prepared.extend(['"'].into_iter().chain(blanks).chain(['"']));
         Ok(())
@@ -329,12 +326,10 @@ impl<'a> Scanner<'a> {
 
 /// `None` for a comment that is never closed.
 fn trivia(text: &str) -> Option<usize> {
-    if text.starts_with('#') || text.starts_with("//") {
-        Some(length_while(text, |c| c != '\n'))
-    } else if let Some(comment) = text.strip_prefix("/*") {
-        Some(comment.find("*/")? + 4)
-    } else {
-        Some(length_while(text, |c| matches!(c, ' ' | '\t' | '\r')))
+    match text.as_bytes() {
+        [b'#', ..] | [b'/', b'/', ..] => Some(text.find('\n').unwrap_or(text.len())),
+        [b'/', b'*', ..] => Some(text[2..].find("*/")? + 4),
+        bytes => Some(bytes.iter().take_while(|it| matches!(it, b' ' | b'\t' | b'\r')).count()),
     }
 }
 
@@ -349,7 +344,7 @@ fn starts_with_for(mut text: &str) -> bool {
 }
 
 fn starts_name(c: char) -> bool {
-    hullform_model::address::is_identifier(c.encode_utf8(&mut [0; 4]))
+    c.is_ascii_alphabetic() || hullform_model::address::is_identifier(c.encode_utf8(&mut [0; 4]))
 }
 
 pub(super) use hullform_model::address::continues_identifier as continues_name;

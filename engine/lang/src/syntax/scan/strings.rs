@@ -100,7 +100,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// Consumes one character of text, or one whole sequence.
+    /// Consumes a run of plain text, or one whole sequence.
     fn template_piece(
         &mut self,
         tokens: &mut Vec<Token>,
@@ -122,8 +122,13 @@ impl Scanner<'_> {
             let sequence = Sequence { range, is_directive, strip_before, strip_after, code };
             tokens.push(Token::Sequence(Box::new(sequence)));
         } else if let Some(c) = self.rest().chars().next() {
-            text.push(c);
             self.at += c.len_utf8();
+            if c != '\n' {
+                self.at += length_while(self.rest(), |c| {
+                    !matches!(c, '$' | '%' | '"' | '\\' | '\r' | '\n')
+                });
+            }
+            text.push_str(&self.source.text[start..self.at]);
         }
         Ok(())
     }

@@ -1,12 +1,11 @@
 //! Terraform's type system.
 
-use std::collections::BTreeMap;
+mod json;
+
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::json;
-
-use crate::Json;
+use crate::Named;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Type {
@@ -20,7 +19,7 @@ pub enum Type {
     Set(Arc<Type>),
     Map(Arc<Type>),
     Tuple(Arc<Vec<Type>>),
-    Object(Arc<BTreeMap<String, Type>>),
+    Object(Arc<Named<Type>>),
 }
 
 impl Type {
@@ -50,7 +49,12 @@ impl Type {
 
     /// Whether `any` appears at any depth.
     pub fn has_dynamic(&self) -> bool {
-        *self == Self::Dynamic || self.children().iter().any(|child| child.has_dynamic())
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => element.has_dynamic(),
+            Self::Tuple(elements) => elements.iter().any(Self::has_dynamic),
+            Self::Object(attributes) => attributes.values().any(Self::has_dynamic),
+            _ => *self == Self::Dynamic,
+        }
     }
 
     /// The types of the elements or attributes.
@@ -126,53 +130,6 @@ impl Type {
                 format!("object({{ {} }})", parts.collect::<Vec<_>>().join(", "))
             }
         }
-    }
-
-    /// The form that Terraform's JSON output uses, such as `["list", "string"]`.
-    pub fn to_json(&self) -> Json {
-        match self {
-            Self::Dynamic => json!("dynamic"),
-            Self::Bool => json!("bool"),
-            Self::Number => json!("number"),
-            Self::String => json!("string"),
-            Self::List(element) => json!(["list", element.to_json()]),
-            Self::Set(element) => json!(["set", element.to_json()]),
-            Self::Map(element) => json!(["map", element.to_json()]),
-            Self::Tuple(elements) => {
-                json!(["tuple", elements.iter().map(Self::to_json).collect::<Json>()])
-            }
-            Self::Object(attributes) => {
-                let attributes = attributes.iter().map(|(name, ty)| (name.clone(), ty.to_json()));
-                json!(["object", attributes.collect::<Json>()])
-            }
-        }
-    }
-
-    pub fn from_json(json: &Json) -> Option<Self> {
-        let (kind, inner) = match json {
-            Json::Array(pair) => (pair.first()?.as_str()?, pair.get(1)?),
-            _ => (json.as_str()?, &Json::Null),
-        };
-        Some(match kind {
-            "dynamic" => Self::Dynamic,
-            "bool" => Self::Bool,
-            "number" => Self::Number,
-            "string" => Self::String,
-            "list" => Self::list(Self::from_json(inner)?),
-            "set" => Self::set(Self::from_json(inner)?),
-            "map" => Self::map(Self::from_json(inner)?),
-            "tuple" => Self::Tuple(Arc::new(
-                inner.as_array()?.iter().map(Self::from_json).collect::<Option<_>>()?,
-            )),
-            "object" => {
-                let attribute =
-                    |(name, ty): (&String, _)| Some((name.clone(), Self::from_json(ty)?));
-                Self::Object(Arc::new(
-                    inner.as_object()?.iter().map(attribute).collect::<Option<_>>()?,
-                ))
-            }
-            _ => return None,
-        })
     }
 }
 
