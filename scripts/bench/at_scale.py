@@ -10,7 +10,7 @@ from measure import Cost, Folder, brief, median, table
 SHAPES: list[tuple[str, Callable[[int], dict[str, str]], int, int]] = [
     ("`core`", lambda size: {"main.tf": workloads.core(size)}, 30_000, 1),
     ("A `for_each` that another indexes", workloads.indexed, 10_000, 2),
-    ("Module instances", workloads.modules, 1_000, 2),
+    ("Module instances that as many others index", workloads.modules, 1_000, 4),
     ("A chain", workloads.chain, 10_000, 1),
     ("A map in tfvars", workloads.large_map, 10_000, 1),
 ]

@@ -69,7 +69,11 @@ module "first" {{
   count  = {instances}
   name   = "part-${{count.index}}"
 }}
-output "ids" {{ value = module.first[*].id }}
+module "second" {{
+  source = "./part"
+  count  = {instances}
+  name   = module.first[count.index].id
+}}
 """,
         "part/main.tf": """
 variable "name" { type = string }

@@ -34,6 +34,10 @@ impl<'a> Graph<'a> {
         let blocks = Vec::from_iter(
             managed().map(|change| &change.address.instance.block).collect::<BTreeSet<_>>(),
         );
+        let mut covered = BTreeMap::<_, Vec<_>>::new();
+        for (position, block) in blocks.iter().enumerate() {
+            block.and_covers().for_each(|cover| covered.entry(cover).or_default().push(position));
+        }
         let mut edges = BTreeMap::new();
         for change in managed() {
             let written = change.dependencies.written.iter().map(|block| (block, None));
@@ -42,12 +46,10 @@ impl<'a> Graph<'a> {
                 .inferred
                 .iter()
                 .map(|edge| (&edge.after.block, Some(&*edge.reason)));
-            for (first, reason) in inferred.chain(written) {
-                let ends = [first, &change.address.instance.block]
-                    .map(|block| blocks.binary_search(&block));
-                if let [Ok(first), Ok(then)] = ends {
-                    edges.insert((first, then), reason);
-                }
+            let Ok(then) = blocks.binary_search(&&change.address.instance.block) else { continue };
+            for (block, reason) in inferred.chain(written) {
+                let firsts = covered.get(block).into_iter().flatten();
+                edges.extend(firsts.map(|first| ((*first, then), reason)));
             }
         }
         Self { blocks, edges }

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use hullform_core::Authors;
 use hullform_model::plan::{Action, Goal, Plan};
 use hullform_model::provider::{Author, FieldChange, Note, NoteKind, Part, PartAction, Providers};
-use hullform_model::store::Dependencies;
 use hullform_model::{InstanceAddress, Mode, ObjectAddress, Resource};
 
 use super::diff::{Diff, Pair};
@@ -134,16 +133,15 @@ fn remarks(plan: &Plan, position: usize) -> Vec<(anstyle::Style, String)> {
     );
     if change.action != Action::Keep {
         let word = if change.action == Action::Delete { "before" } else { "after" };
-        let Dependencies { written, inferred } = &change.dependencies;
+        let dependencies = &change.dependencies;
         // An update does not wait for what stays as it is.
         let is_idle = |address: &InstanceAddress| {
             let found = plan.changes.binary_search_by(|it| it.address.cmp(&address.current()));
             change.action == Action::Update
                 && found.is_ok_and(|at| plan.changes[at].action == Action::Keep)
         };
-        let inferred = inferred
-            .iter()
-            .filter(|edge| !written.contains(&edge.after.block) && !is_idle(&edge.after));
+        let inferred = (dependencies.inferred.iter())
+            .filter(|edge| !dependencies.is_written(&edge.after.block) && !is_idle(&edge.after));
         remarks.extend(
             inferred.map(|edge| (FAINT, format!("{word} {}: {}", edge.after, edge.reason))),
         );

@@ -70,12 +70,17 @@ pub struct Caveats {
 /// What an object must be deleted before.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dependencies {
-    /// The managed blocks that its configuration, or its provider's, refers to directly.
+    /// The managed blocks that its configuration, or its provider's, refers to directly. See
+    /// [`BlockAddress::covers`].
     pub written: Vec<BlockAddress>,
     pub inferred: Vec<InferredEdge>,
 }
 
 impl Dependencies {
+    pub fn is_written(&self, block: &BlockAddress) -> bool {
+        self.written.iter().any(|written| written.covers(block))
+    }
+
     pub fn extend(&mut self, more: &Self) {
         fn unite<T: Clone + Ord>(items: &mut Vec<T>, more: &[T]) {
             items.extend_from_slice(more);

@@ -245,7 +245,7 @@ impl Run<'_> {
         (self.options.observer)(Event::Ended { step, outcome });
         let succeeded = matches!(outcome, Outcome::Done | Outcome::Unneeded);
         if !succeeded && !matches!(work.task, Task::Delete | Task::Forget) {
-            self.unsettled.borrow_mut().insert(address.instance.block.clone());
+            self.unsettled.borrow_mut().extend(address.instance.block.and_covers());
         }
         succeeded
     }

@@ -96,7 +96,7 @@ pub(super) fn record(drafts: &mut [Draft], edges: Vec<Edge>, partial: bool) {
         }
         let dependencies = &mut draft.change.dependencies;
         let says_more =
-            |edge: &InferredEdge| edge.holds || !dependencies.written.contains(&edge.after.block);
+            |edge: &InferredEdge| edge.holds || !dependencies.is_written(&edge.after.block);
         dependencies.inferred = found.into_values().filter(says_more).collect();
     }
 }

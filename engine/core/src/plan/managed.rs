@@ -239,9 +239,18 @@ impl Planner<'_> {
     ) -> bool {
         let drafts = self.drafts.borrow();
         let from_first = drafts.range(block.instance(InstanceKey::None).current()..);
+        let steps = block.module.steps();
+        let unkeyed = steps.iter().position(|step| step.key == InstanceKey::None);
+        let may_be_covered = |other: &BlockAddress| match unkeyed {
+            None => other == block,
+            Some(at) => {
+                other.module.steps().starts_with(&steps[..at])
+                    && other.module.steps().get(at).is_some_and(|step| step.name == steps[at].name)
+            }
+        };
         from_first
-            .take_while(|(address, _)| address.instance.block == *block)
-            .any(|(_, draft)| test(&draft.change))
+            .take_while(|(address, _)| may_be_covered(&address.instance.block))
+            .any(|(address, draft)| block.covers(&address.instance.block) && test(&draft.change))
     }
 }
 

@@ -178,6 +178,7 @@ async fn with_planner<T>(
         drafts: RefCell::default(),
         replaced: RefCell::default(),
         gone: RefCell::default(),
+        populated: RefCell::default(),
         passed_on: RefCell::default(),
         outputs: RefCell::default(),
         problems: RefCell::new(problems),
@@ -238,6 +239,8 @@ struct Planner<'a> {
     replaced: RefCell<HashSet<String>>,
     /// The remote identities of the managed objects that the refresh found gone.
     gone: RefCell<HashSet<String>>,
+    /// The blocks that will have a managed object.
+    populated: RefCell<HashSet<BlockAddress>>,
     /// The dependencies of blocks that leave no managed object to hold them.
     passed_on: RefCell<HashMap<BlockAddress, Rc<BTreeSet<Dependency>>>>,
     outputs: RefCell<BTreeMap<String, Value>>,

@@ -200,12 +200,21 @@ pub(super) fn check_left_behind(
 /// Points stored dependencies at where their objects went. A block may have been split, so the
 /// old one stays.
 pub(crate) fn follow(renames: &Renames, dependencies: &mut Dependencies) {
+    if renames.is_empty() {
+        return;
+    }
     let mut blocks: BTreeSet<_> = dependencies.written.iter().cloned().collect();
     for block in &dependencies.written {
         let moved = renames
             .range(block.instance(InstanceKey::None)..)
             .take_while(|(from, _)| from.block == *block);
         blocks.extend(moved.map(|(_, to)| to.block.clone()));
+        if block.module.steps().iter().any(|step| step.key == InstanceKey::None) {
+            let covered = renames
+                .iter()
+                .filter(|(from, _)| from.block != *block && block.covers(&from.block));
+            blocks.extend(covered.filter_map(|(_, to)| to.block.and_covers().last()));
+        }
     }
     dependencies.written = blocks.into_iter().collect();
     for edge in &mut dependencies.inferred {

@@ -77,7 +77,7 @@ struct Order<'a> {
     /// For each draft, its phases in order. A change that is not split has one.
     writes: Vec<Vec<NodeIndex>>,
     deletes: Vec<NodeIndex>,
-    members: HashMap<&'a BlockAddress, Vec<usize>>,
+    members: HashMap<BlockAddress, Vec<usize>>,
     joins: HashMap<(BlockAddress, Join), NodeIndex>,
 }
 
@@ -87,7 +87,9 @@ impl<'a> Order<'a> {
         let mut members: HashMap<_, Vec<usize>> = HashMap::new();
         let (mut writes, mut deletes) = (Vec::new(), Vec::new());
         for (change, draft) in drafts.iter().enumerate() {
-            members.entry(&draft.change.address.instance.block).or_default().push(change);
+            for block in draft.change.address.instance.block.and_covers() {
+                members.entry(block).or_default().push(change);
+            }
             let (write, delete) = match draft.change.action {
                 Action::Keep => (draft.has_conditions.then_some(Task::Verify), None),
                 Action::Create => (Some(Task::Create), None),
@@ -205,7 +207,7 @@ impl<'a> Order<'a> {
             )
             .chain(draft.waits_for.iter().map(|dependency| (&dependency.block, Use::Declared)));
             for (block, how) in
-                uses.filter(|(block, _)| **block != draft.change.address.instance.block)
+                uses.filter(|(block, _)| !block.covers(&draft.change.address.instance.block))
             {
                 edges.extend(rule(self, position, block, how));
             }

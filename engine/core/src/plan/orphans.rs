@@ -71,8 +71,8 @@ impl Planner<'_> {
         let mut pending: Vec<_> =
             priors.keys().filter(|address| self.reach.targets(&address.instance)).collect();
         while let Some(address) = pending.pop() {
-            let dependents = users.remove(&address.instance.block).unwrap_or_default();
-            pending.extend(dependents.into_iter().filter(|user| found.insert((*user).clone())));
+            let dependents = address.instance.block.and_covers().filter_map(|it| users.remove(&it));
+            pending.extend(dependents.flatten().filter(|user| found.insert((*user).clone())));
         }
         found
     }

@@ -91,11 +91,16 @@ impl<'a> Planner<'a> {
             Err(_) if self.options.goal != Goal::Converge => return Ok(()),
             known => known?,
         }
-        let waits_for = self.waits_for(&site);
+        let waits_for = self.waits_for(&site.node, path);
         let addresses: Vec<_> =
             expansion.keys().into_iter().map(|key| site.address.instance(key)).collect();
-        if addresses.is_empty() || site.address.resource.mode == Mode::Data {
-            self.passed_on.borrow_mut().insert(site.address.clone(), waits_for.clone());
+        for block in site.address.and_covers() {
+            if addresses.is_empty() || block.resource.mode == Mode::Data {
+                let waits_for = self.waits_for(&site.node, &block.module);
+                self.passed_on.borrow_mut().insert(block, waits_for);
+            } else {
+                self.populated.borrow_mut().insert(block);
+            }
         }
         self.desired.borrow_mut().extend(addresses.iter().cloned());
         self.world.declare(&site.address);
@@ -139,8 +144,8 @@ impl<'a> Planner<'a> {
     }
 
     /// A block with no instances, and a data source, pass their own dependencies on.
-    fn waits_for(&self, site: &Site<'_>) -> Rc<BTreeSet<Dependency>> {
-        let direct = self.world.dependencies(&site.node, &site.address.module);
+    fn waits_for(&self, node: &Node, path: &ModulePath) -> Rc<BTreeSet<Dependency>> {
+        let direct = self.world.dependencies(node, path);
         let passed_on = self.passed_on.borrow();
         let mut inherited =
             direct.iter().filter_map(|dependency| passed_on.get(&dependency.block)).peekable();
@@ -157,11 +162,10 @@ impl<'a> Planner<'a> {
         address: &InstanceAddress,
         action: Action,
     ) -> Draft {
-        let passed_on = self.passed_on.borrow();
         let mut written: Vec<_> =
             block.waits_for.iter().map(|dependency| dependency.block.clone()).collect();
         written.dedup();
-        written.retain(|block| !passed_on.contains_key(block));
+        written.retain(|block| self.populated.borrow().contains(block));
         let change = Change {
             dependencies: Dependencies { written, inferred: Vec::new() },
             create_before_destroy: self.created_first.contains(&block.site.node),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hullform_model::{BlockAddress, ModulePath, Resource};
+use hullform_model::{BlockAddress, InstanceKey, ModulePath, Resource};
 
 use super::World;
 use crate::config::{Item, ModuleId, Node, Requirement};
@@ -12,6 +12,7 @@ use crate::reference::{Reference, Referent};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dependency {
+    /// See [`BlockAddress::covers`].
     pub block: BlockAddress,
     /// The one attribute that is read, if not all of them are.
     pub attribute: Option<Arc<str>>,
@@ -80,28 +81,22 @@ impl World<'_> {
         // A call's argument may read an output of that very call, and then means every instance.
         let is_of_a_call =
             span.is_some() && matches!(node.item, Item::Output(_) | Item::Completion);
-        let paths = if !is_of_a_call && self.config[from].path.steps().starts_with(steps) {
-            vec![path.truncated(steps.len())]
-        } else {
-            let caller = path.truncated(steps.len() - 1);
-            // With no instances, a reference to the module still depends on what decided that.
-            if let (Some((module, _)), Some(step)) = (self.config.caller(node.module), steps.last())
-            {
+        let is_around = !is_of_a_call && self.config[from].path.steps().starts_with(steps);
+        let path = match (self.config.caller(node.module), steps.last()) {
+            (Some((module, _)), Some(step)) if !is_around => {
+                let caller = path.truncated(steps.len() - 1);
+                // With no instances, a reference to the module still depends on what decided that.
                 let call = Node { module, item: Item::Call(step.name.clone()) };
                 found.extend(self.dependencies(&call, &caller).iter().cloned());
+                caller.child(step.name.clone(), InstanceKey::None)
             }
-            self.instances_called_by(&caller, node.module)
+            _ => path.truncated(steps.len()),
         };
-        for path in paths {
-            match &node.item {
-                Item::Resource(resource) => {
-                    found.insert(Dependency {
-                        block: path.block(resource.clone()),
-                        attribute: attribute.clone(),
-                    });
-                }
-                _ => found.extend(self.dependencies(&node, &path).iter().cloned()),
+        match node.item {
+            Item::Resource(resource) => {
+                found.insert(Dependency { block: path.block(resource), attribute });
             }
+            _ => found.extend(self.dependencies(&node, &path).iter().cloned()),
         }
     }
 }

@@ -141,7 +141,7 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn instances_called_by(&self, caller: &ModulePath, id: ModuleId) -> Vec<ModulePath> {
+    fn instances_called_by(&self, caller: &ModulePath, id: ModuleId) -> Vec<ModulePath> {
         let (Some((parent, _)), Some(step)) =
             (self.config.caller(id), self.config[id].path.steps().last())
         else {

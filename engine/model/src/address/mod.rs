@@ -146,6 +146,27 @@ impl BlockAddress {
     pub fn instance(&self, key: InstanceKey) -> InstanceAddress {
         InstanceAddress { block: self.clone(), key }
     }
+
+    /// As a dependency, a module with no key stands for all its instances. That keeps n users of
+    /// m instances from having n × m dependencies.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.module.steps(), other.module.steps());
+        let fits = |(ours, theirs): (&ModuleStep, &ModuleStep)| {
+            ours.name == theirs.name && (ours.key == InstanceKey::None || ours.key == theirs.key)
+        };
+        self.resource == other.resource
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(fits)
+    }
+
+    /// This, and the dependencies that [cover](Self::covers) it from each module further out.
+    pub fn and_covers(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |block| {
+            let mut steps = block.module.steps().to_vec();
+            steps.iter_mut().rfind(|step| step.key != InstanceKey::None)?.key = InstanceKey::None;
+            Some(ModulePath::from_iter(steps).block(block.resource.clone()))
+        })
+    }
 }
 
 impl InstanceAddress {
