@@ -92,16 +92,34 @@ impl From<&Change> for Standing {
 pub(crate) fn encode_object(
     object: &Object,
     schema: &ResourceSchema,
+    standing: Standing,
+) -> Result<Arc<StoredObject>, Diagnostic> {
+    encode_again(object, None, schema, standing)
+}
+
+/// `earlier` is a value and the object that it was decoded from, whose text may still serve.
+pub(crate) fn encode_again(
+    object: &Object,
+    earlier: Option<(&Value, &StoredObject)>,
+    schema: &ResourceSchema,
     Standing { provider, dependencies, create_before_destroy, caveats }: Standing,
 ) -> Result<Arc<StoredObject>, Diagnostic> {
-    let ty = schema.block.ty();
     // An object that exists must be recorded, even if its provider left part of it unknown.
     let value = without_transients(object.value.unknowns_as_null(), &schema.block);
-    let attributes =
-        value.convert(&ty).and_then(|value| value.to_stored(&ty)).map_err(|error| {
-            Diagnostic::error("the provider gave an invalid object")
-                .detail(format!("It does not fit its type: {error}."))
-        })?;
+    let attributes = match earlier {
+        Some((decoded, stored))
+            if value.is_clone_of(decoded) && stored.schema_version == schema.version =>
+        {
+            stored.attributes.clone()
+        }
+        _ => {
+            let ty = schema.block.ty();
+            value.convert(&ty).and_then(|value| value.to_stored(&ty)).map_err(|error| {
+                Diagnostic::error("the provider gave an invalid object")
+                    .detail(format!("It does not fit its type: {error}."))
+            })?
+        }
+    };
     Ok(Arc::new(StoredObject {
         provider,
         schema_version: schema.version,

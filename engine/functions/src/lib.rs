@@ -21,9 +21,9 @@ mod scan;
 mod signature;
 mod string;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use hullform_model::{Diagnostic, Value};
 
 pub use encoding::json::decode_json;
@@ -75,7 +75,7 @@ const FAMILIES: &[&[Function]] = &[
     string::FUNCTIONS,
 ];
 
-static BY_NAME: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
+static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
     FAMILIES.iter().copied().flatten().map(|function| (function.name(), function)).collect()
 });
 
@@ -85,5 +85,7 @@ pub fn find(name: &str) -> Option<&'static Function> {
 
 /// Every function's name, in alphabetical order.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BY_NAME.keys().copied()
+    let mut names: Vec<_> = BY_NAME.keys().copied().collect();
+    names.sort_unstable();
+    names.into_iter()
 }

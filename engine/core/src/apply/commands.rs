@@ -111,7 +111,7 @@ impl Run<'_> {
         arguments: &Value,
         this: &Value,
     ) -> Result<(), Diagnostic> {
-        let _slot = self.slots.acquire().await;
+        let _slot = self.slot(step).await;
         if self.is_stopped() {
             return Err(Diagnostic::error("interrupted before a command").at(provisioner.span));
         }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use hullform_lang::World;
 use hullform_model::plan::{Action, Change, Drift, Goal};
 use hullform_model::provider::{Note, NoteKind, Object, Planned, Session};
-use hullform_model::store::{Entry, IntentAction, State, StoredObject};
+use hullform_model::store::{Entry, IntentAction, State};
 use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
 
 use super::Planner;
 use super::moves::{self, Renames};
 use super::reach::Reach;
 use crate::Project;
-use crate::objects::{Standing, decode_object, encode_object, exposed, remarked};
+use crate::objects::{Standing, decode_object, encode_again, exposed, remarked};
 use crate::secrets::{Secrets, scrub_parts};
 use crate::sessions::is_settled;
 use crate::site::Site;
@@ -88,7 +88,7 @@ pub(super) fn load(
             .detail(format!("{from} is to move to {to}."));
         problems.push(error.hint("target both addresses, or first apply without -target"));
     }
-    let mut priors = BTreeMap::new();
+    let mut priors = Vec::with_capacity(state.objects.len());
     for (address, stored) in &state.objects {
         let Some(object) = problems.keep(decode_object(&project.config.providers, address, stored))
         else {
@@ -110,9 +110,9 @@ pub(super) fn load(
             moved_from: (instance != address.instance).then(|| address.instance.clone()),
             ..Prior::entering(object, standing)
         };
-        priors.insert(ObjectAddress { instance, deposed: address.deposed }, prior);
+        priors.push((ObjectAddress { instance, deposed: address.deposed }, prior));
     }
-    priors
+    priors.into_iter().collect()
 }
 
 pub(super) fn unchecked(object: &Object) -> impl Iterator<Item = Note> {
@@ -255,8 +255,7 @@ impl Planner<'_> {
         &self,
         changes: &[Change],
     ) -> Result<(Vec<Entry>, Vec<Drift>), Diagnostics> {
-        let mut objects: BTreeMap<ObjectAddress, Arc<StoredObject>> = BTreeMap::new();
-        let mut drift = Vec::new();
+        let (mut kept, mut rewritten, mut drift) = (Vec::new(), Vec::new(), Vec::new());
         let change_of = |address: &ObjectAddress| {
             changes
                 .binary_search_by(|change| change.address.cmp(address))
@@ -279,17 +278,19 @@ impl Planner<'_> {
             };
             let (_, schema) =
                 self.project.config.providers.serving(&address.instance.block.resource)?;
-            let stored =
-                encode_object(object, schema, standing).map_err(|error| error.about(&address))?;
-            objects.insert(address, stored);
+            let old = self.state.objects.get(&address);
+            let earlier = prior.recorded.as_ref().zip(old.map(Arc::as_ref));
+            let earlier = earlier.filter(|_| prior.moved_from.is_none() && !prior.is_leftover);
+            let stored = encode_again(object, earlier, schema, standing);
+            let stored = stored.map_err(|error| error.about(&address))?;
+            if old != Some(&stored) {
+                rewritten.push(Entry::Object(address.clone(), Some(stored)));
+            }
+            kept.push(address);
         }
-        let dropped = self.state.objects.keys().filter(|address| !objects.contains_key(address));
+        let dropped = self.state.objects.keys().filter(|it| kept.binary_search(it).is_err());
         let mut entries: Vec<Entry> =
-            dropped.map(|address| Entry::Object(address.clone(), None)).collect();
-        objects.retain(|address, object| self.state.objects.get(address) != Some(object));
-        entries.extend(
-            objects.into_iter().map(|(address, object)| Entry::Object(address, Some(object))),
-        );
+            dropped.map(|address| Entry::Object(address.clone(), None)).chain(rewritten).collect();
         entries.extend(self.intent_entries(changes));
         Ok((entries, drift))
     }

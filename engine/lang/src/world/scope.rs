@@ -89,6 +89,20 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Spares most references the search for their declaration.
+    fn remembered(&self, referent: &Referent) -> Option<Value> {
+        match referent {
+            Referent::Resource(resource) => {
+                self.world.collected(&self.path.block(resource.clone()))
+            }
+            Referent::Local(name) => {
+                let key = (self.path.clone(), Item::Local(name.clone()));
+                self.world.values.borrow().get(&key).cloned()
+            }
+            _ => None,
+        }
+    }
+
     fn declared(&self, node: &Node, path: &ModulePath) -> Evaluated {
         self.world.value(node, path).map_err(|failures| {
             failures.into_iter().next().unwrap_or_else(|| Diagnostic::error("evaluation failed"))
@@ -129,9 +143,7 @@ impl<'a> Scope<'a> {
 
 impl Resolver for Scope<'_> {
     fn resolve(&self, reference: &Reference) -> Evaluated {
-        if let Referent::Resource(resource) = &reference.referent
-            && let Some(known) = self.world.collected(&self.path.block(resource.clone()))
-        {
+        if let Some(known) = self.remembered(&reference.referent) {
             return Ok(known);
         }
         let (config, places) = (self.world.config, &self.world.setting.places);

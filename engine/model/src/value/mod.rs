@@ -160,6 +160,11 @@ impl Value {
         !self.is_unknown() && !self.extent.holds_unknown
     }
 
+    /// Whether both are the very same object, which unlike `==` takes no walk and misses no type.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        matches!((&self.data, &other.data), (Data::Object(a), Data::Object(b)) if Arc::ptr_eq(a, b))
+    }
+
     pub fn holds_infinity(&self) -> bool {
         self.any(&|value| value.as_number().is_some_and(|number| !number.is_finite()))
     }

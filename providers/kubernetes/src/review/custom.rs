@@ -39,7 +39,8 @@ pub(super) async fn check(proposals: &mut [Proposal]) {
             }
         }
     }
-    join_all(proposals.iter_mut().map(|proposal| check_proposal(proposal, &crds))).await;
+    let custom = proposals.iter_mut().filter(|it| it.facts.get::<PlannedObject>().is_some());
+    join_all(custom.map(|proposal| check_proposal(proposal, &crds))).await;
 }
 
 async fn check_proposal(proposal: &mut Proposal, crds: &Crds) {

@@ -81,9 +81,8 @@ impl Review for Releasing {
         let departing = docket.proposals.iter().flat_map(|it| it.facts.all::<Departing>());
         let departing: Vec<_> = departing.map(|release| release.0.clone()).collect();
         let mut clusters: HashMap<Subject, Vec<Work<'_>>> = HashMap::new();
-        for work in
-            join_all(docket.proposals.iter_mut().map(Work::begin)).await.into_iter().flatten()
-        {
+        let releases = docket.proposals.iter_mut().filter(|it| it.facts.get::<Draft>().is_some());
+        for work in join_all(releases.map(Work::begin)).await.into_iter().flatten() {
             clusters.entry(work.draft.venue.subject.clone()).or_default().push(work);
         }
         for (cluster, mut works) in clusters {
