@@ -25,8 +25,8 @@ jobs:
     env:
       RUSTUP_TOOLCHAIN: 1.95.0
     steps:
-      - name: Check files out as they are on Windows too
-        run: git config --global core.autocrlf false && git config --global core.symlinks true
+      - name: Keep line endings on Windows
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

@@ -3,6 +3,7 @@
 use hullform_model::Json;
 
 use crate::arm::{Arm, Result, Route, odata_string};
+use crate::document::items;
 use crate::id::ResourceId;
 
 const API_VERSION: &str = "2024-11-01";
@@ -66,9 +67,6 @@ pub(crate) fn route(subscription: &str, path: &str, api_version: &str) -> Result
 
 impl Offer {
     fn of(sku: &Json) -> Option<Self> {
-        fn items(list: &Json) -> impl Iterator<Item = &Json> {
-            list.as_array().into_iter().flatten()
-        }
         let text = |json: &Json| json.as_str().map(str::to_owned);
         let restrictions =
             |kind: &'static str| items(&sku["restrictions"]).filter(move |it| it["type"] == kind);

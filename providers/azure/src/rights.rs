@@ -3,6 +3,7 @@
 use hullform_model::{Diagnostic, Json};
 
 use crate::arm::{Arm, Route};
+use crate::document::items;
 use crate::id::ResourceId;
 use crate::settings::{Proof, Settings};
 
@@ -67,8 +68,8 @@ fn write_action(template: &str) -> Option<String> {
 /// What one role excludes, another may still allow.
 fn allows(grant: &Json, action: &str) -> bool {
     let lists = |name: &str| {
-        let patterns = grant[name].as_array().into_iter().flatten().filter_map(Json::as_str);
-        patterns.into_iter().any(|it| matches(&it.to_lowercase(), &action.to_lowercase()))
+        let mut patterns = items(&grant[name]).filter_map(Json::as_str);
+        patterns.any(|it| matches(&it.to_lowercase(), &action.to_lowercase()))
     };
     lists("actions") && !lists("notActions")
 }

@@ -63,14 +63,7 @@ pub(crate) fn check_root(object: &Node, namespaced: bool, found: &mut Findings) 
     }
     check_text(metadata, "name", is_dns_subdomain, SUBDOMAIN, &at, found);
     if namespaced {
-        check_text(
-            metadata,
-            "namespace",
-            |text| text.is_empty() || is_dns_label(text),
-            LABEL,
-            &at,
-            found,
-        );
+        check_namespace(metadata, &at, found);
     }
     check_collections(metadata, &at, found);
 }
@@ -85,15 +78,13 @@ pub(crate) fn check_embedded(object: &Node, at: &Place, found: &mut Findings) {
     let at = at.named("metadata");
     let is_segment = |text: &str| !matches!(text, "." | "..") && !text.contains(['/', '%']);
     check_text(metadata, "name", is_segment, "must be usable as one segment of a path", &at, found);
-    check_text(
-        metadata,
-        "namespace",
-        |text| text.is_empty() || is_dns_label(text),
-        LABEL,
-        &at,
-        found,
-    );
+    check_namespace(metadata, &at, found);
     check_collections(metadata, &at, found);
+}
+
+fn check_namespace(metadata: &Node, at: &Place, found: &mut Findings) {
+    let is_valid = |text: &str| text.is_empty() || is_dns_label(text);
+    check_text(metadata, "namespace", is_valid, LABEL, at, found);
 }
 
 fn check_text(

@@ -5,6 +5,7 @@ use hullform_model::{Diagnostic, Json};
 use url::Url;
 
 use super::Reply;
+use crate::document::items;
 
 pub(crate) type Result<T, E = ArmError> = std::result::Result<T, E>;
 
@@ -122,7 +123,7 @@ impl ArmError {
 }
 
 fn messages(error: &Json) -> Vec<&str> {
-    let details = error["details"].as_array().into_iter().flatten().flat_map(messages);
+    let details = items(&error["details"]).flat_map(messages);
     error["message"].as_str().into_iter().chain(details).collect()
 }
 

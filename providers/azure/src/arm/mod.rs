@@ -16,6 +16,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, IF_MATCH, IF_NON
 use reqwest::{Method, StatusCode};
 use url::Url;
 
+use crate::document;
 use crate::id::ResourceId;
 use crate::principals::Principals;
 use crate::sign_in::Tokens;
@@ -106,7 +107,7 @@ impl Arm {
         let Some(mut page) = self.fetch(Method::GET, &url).await? else { return Ok(Vec::new()) };
         let mut items = Vec::new();
         loop {
-            items.extend(page["value"].as_array().into_iter().flatten().cloned());
+            items.extend(document::items(&page["value"]).cloned());
             match page["nextLink"].as_str().filter(|link| !link.is_empty()) {
                 Some(link) => {
                     page = self.send(Method::GET, &self.link(link)?, None).await?.object()?

@@ -7,6 +7,7 @@ use hullform_model::{Diagnostic, Path, Value};
 
 use super::pools::{Home, StartsAutoProvisioning};
 use crate::provider::Shared;
+use crate::quirks::AUTO_PROVISIONING;
 use crate::timeouts;
 
 pub(super) async fn check(shared: &Shared, docket: &mut Docket) {
@@ -50,6 +51,6 @@ fn refusal(pool: &str) -> Diagnostic {
     Diagnostic::error(format!("the pool `{pool}` is autoscaled, and this plan does not manage it"))
         .detail("AKS allows node auto-provisioning beside it only with the feature AllowClusterAutoscalerAndNAP.")
         .hint("import it with `auto_scaling_enabled = false`, or turn its autoscaler off first")
-        .path(Path::attribute("node_provisioning_profile"))
+        .path(Path::attribute(AUTO_PROVISIONING))
         .rule(NAP_AND_AUTOSCALER)
 }

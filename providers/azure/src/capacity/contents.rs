@@ -5,6 +5,7 @@ use hullform_model::{Json, Value};
 
 use crate::arm::{Arm, Result, Route};
 use crate::compute::route;
+use crate::document::says;
 
 const RESOURCES_API_VERSION: &str = "2023-07-01";
 
@@ -46,15 +47,8 @@ pub(crate) async fn contents(arm: &Arm, cluster: &Route, value: &Value) -> Resul
         )?;
         let resources = arm.list(&resources, None).await?;
         for (kind, noun, meaning) in PRECIOUS {
-            let is_it = |resource: &&Json| {
-                resource["type"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(kind))
-            };
-            parts.extend(
-                resources
-                    .iter()
-                    .filter(is_it)
-                    .map(|resource| part(noun, resource, meaning.to_owned())),
-            );
+            let found = resources.iter().filter(|resource| says(&resource["type"], kind));
+            parts.extend(found.map(|resource| part(noun, resource, meaning.to_owned())));
         }
     }
     Ok(parts)

@@ -12,7 +12,7 @@ use hullform_schemas::sizes::SizeName;
 
 use super::Place;
 use crate::connection::Connection;
-use crate::quirks::{CLUSTER, is_word};
+use crate::quirks::{AUTO_PROVISIONING, CLUSTER, autoscales, is_word, spot};
 
 const POOL: &str = "azurerm_kubernetes_cluster_node_pool";
 const MACHINE_KINDS: [&str; 4] = [
@@ -21,8 +21,6 @@ const MACHINE_KINDS: [&str; 4] = [
     "Microsoft.ContainerService/managedClusters",
     "Microsoft.ContainerService/managedClusters/agentPools",
 ];
-const AUTO_PROVISIONING: &str = "node_provisioning_profile";
-const SPOT_TAINT: &str = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
 /// A change of any of these has AKS make each node of the pool anew.
 const ROLLING: [&str; 2] = ["orchestrator_version", "os_sku"];
 /// A change of any of these does so to all the nodes of a cluster at once.
@@ -163,8 +161,8 @@ fn planned_pool(cluster: Subject, pool: &Value, at: &Path) -> PlannedPool {
     let texts =
         |list: &Value| Vec::from_iter(list.children().filter_map(Value::as_str).map(str::to_owned));
     let mut taints = texts(pool.get("node_taints"));
-    if is_word(pool.get("priority"), "Spot") && !taints.iter().any(|taint| taint == SPOT_TAINT) {
-        taints.push(SPOT_TAINT.to_owned());
+    if spot::is_spot(pool) && !taints.iter().any(|taint| taint == spot::TAINT) {
+        taints.push(spot::TAINT.to_owned());
     }
     let labels = pool.get("node_labels").entries().into_iter().flatten();
     // An unknown that comes from nowhere is Azure's to choose, and it chooses to install.
@@ -184,10 +182,6 @@ fn planned_pool(cluster: Subject, pool: &Value, at: &Path) -> PlannedPool {
     }
 }
 
-fn autoscales(pool: &Value) -> bool {
-    pool.get("auto_scaling_enabled").as_bool() == Some(true)
-}
-
 fn count(pool: &Value, name: &str) -> Option<u64> {
     pool.get(name).as_i64()?.try_into().ok()
 }
@@ -196,9 +190,8 @@ fn fleet(pool: &Value) -> Fleet {
     let (least, most) =
         if autoscales(pool) { ("min_count", "max_count") } else { ("node_count", "node_count") };
     let least = count(pool, least).or(pool.get(least).is_null().then_some(0));
-    let is_spot = is_word(pool.get("priority"), "Spot");
     Fleet {
-        priority: if is_spot { Priority::Spot } else { Priority::Regular },
+        priority: if spot::is_spot(pool) { Priority::Spot } else { Priority::Regular },
         is_windows: is_word(pool.get("os_type"), "Windows"),
         zones: pool.get("zones").children().filter_map(Value::as_str).map(str::to_owned).collect(),
         surge: surge(pool, count(pool, most).or(least).unwrap_or(1)),
@@ -208,7 +201,7 @@ fn fleet(pool: &Value) -> Fleet {
 
 /// AKS rounds a percentage up, and its default is 10%. Spot pools do not surge.
 fn surge(pool: &Value, nodes: u64) -> u64 {
-    if is_word(pool.get("priority"), "Spot") {
+    if spot::is_spot(pool) {
         return 0;
     }
     let written = pool.get("upgrade_settings").item(0).get("max_surge").as_str().unwrap_or("10%");

@@ -24,7 +24,8 @@ use crate::id::{ResourceId, namespace_in};
 use crate::job::Job;
 use crate::notes::Notes;
 use crate::timeouts;
-pub(crate) use pool::{Rotation, node_pools};
+pub(crate) use cluster::AUTO_PROVISIONING;
+pub(crate) use pool::{Rotation, autoscales, node_pools, spot};
 pub(crate) use registration::need_registered;
 
 pub(crate) const CLUSTER: &str = "azurerm_kubernetes_cluster";

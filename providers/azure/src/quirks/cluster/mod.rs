@@ -26,7 +26,7 @@ use crate::notes::Notes;
 
 const POOL: &str = "default_node_pool";
 const ENTRA: &str = "azure_active_directory_role_based_access_control";
-const AUTO_PROVISIONING: &str = "node_provisioning_profile";
+pub(crate) const AUTO_PROVISIONING: &str = "node_provisioning_profile";
 const ISSUER: &str = "oidc_issuer_enabled";
 
 pub(super) struct Cluster;

@@ -3,7 +3,7 @@
 pub(super) mod image;
 pub(super) mod rotation;
 pub(super) mod scaling;
-mod spot;
+pub(crate) mod spot;
 
 use async_trait::async_trait;
 use hullform_model::provider::{
@@ -186,7 +186,7 @@ fn keep_count_within_bounds(pool: &mut Json) {
     }
 }
 
-fn autoscales(pool: &Value) -> bool {
+pub(crate) fn autoscales(pool: &Value) -> bool {
     pool.get(AUTOSCALING).as_bool() == Some(true)
 }
 

@@ -5,7 +5,7 @@ use hullform_model::{Type, Value};
 use crate::quirks::is_word;
 
 const KEY: &str = "kubernetes.azure.com/scalesetpriority";
-const TAINT: &str = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
+pub(crate) const TAINT: &str = "kubernetes.azure.com/scalesetpriority=spot:NoSchedule";
 
 /// `pool`, with the taints and labels of `like` where the two differ only by those marks.
 pub(super) fn respell(pool: Value, like: &Value) -> Value {
@@ -33,7 +33,7 @@ pub(super) fn with_marks(config: &Value, planned: &Value) -> Value {
     }
 }
 
-pub(super) fn is_spot(pool: &Value) -> bool {
+pub(crate) fn is_spot(pool: &Value) -> bool {
     is_word(pool.get("priority"), "Spot")
 }
 
