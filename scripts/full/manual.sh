@@ -14,6 +14,7 @@ run_page() {
 }
 
 run_page docs/first-run.md
+run_page docs/sandbox.md
 for page in "$REPOSITORY"/docs/platforms/*.md; do
   run_page "${page#"$REPOSITORY"/}"
 done

@@ -9,6 +9,7 @@ pub(super) struct Minder(Child);
 
 impl Minder {
     /// Kills whatever has [joined](Self::group) it.
+    #[cfg(unix)]
     pub(super) fn of_processes() -> Option<Self> {
         Self::start("kill -KILL 0", Path::new("sh"))
     }

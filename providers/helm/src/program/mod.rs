@@ -22,7 +22,6 @@ use tokio::process::Command;
 use tokio::sync::OnceCell;
 
 pub(crate) use self::files::{Scratch, write_private};
-use self::minder::Minder;
 use crate::chart::parse_version;
 
 const OLDEST: Version = Version::new(3, 12, 0);
@@ -135,9 +134,10 @@ impl Program {
         let confided = scratch.confide("kubeconfig", kubeconfig)?;
         // Left running, helm or a child of it would go on writing under the next apply. The group
         // also spares it a terminal's Ctrl-C, the first of which is to let running steps end.
-        let minder = Minder::of_processes();
         #[cfg(unix)]
-        helm.process_group(minder.as_ref().map_or(0, Minder::group));
+        let minder = minder::Minder::of_processes();
+        #[cfg(unix)]
+        helm.process_group(minder.as_ref().map_or(0, minder::Minder::group));
         let exchange = Exchange::run("helm", command, &flags, &operands);
         let mut child = helm
             .env_clear()
