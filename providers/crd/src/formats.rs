@@ -121,16 +121,7 @@ fn is_mac(text: &str) -> bool {
 }
 
 fn is_date(text: &str) -> bool {
-    let numbers: Vec<u32> = text.split('-').filter_map(|part| part.parse().ok()).collect();
-    let [year, month, day] = numbers[..] else { return false };
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = match month {
-        2 => 28 + u32::from(is_leap),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => 0,
-    };
-    fits!(text, r"^\d{4}-\d\d-\d\d$") && (1..=days).contains(&day)
+    fits!(text, r"^\d{4}-\d\d-\d\d$") && text.parse::<jiff::civil::Date>().is_ok()
 }
 
 fn is_date_time(text: &str) -> bool {

@@ -53,7 +53,7 @@ fn held(state: &State, principal: &str, id: &str) -> impl Iterator<Item = &'stat
 pub(super) fn list_permissions(call: &Call<'_>, state: &mut State) -> Outcome {
     let owner =
         ROLES.iter().filter(|role| call.principal == OWNER_PRINCIPAL && role.is_named("Owner"));
-    let roles = owner.chain(held(state, &call.principal, &call.address.parent));
+    let roles = owner.chain(held(state, call.principal, &call.address.parent));
     Ok(Reply::ok(json!({"value": roles.map(Role::permissions).collect::<Value>()})))
 }
 
