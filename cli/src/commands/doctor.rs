@@ -77,10 +77,10 @@ fn azure_settings(project: &Project, variables: &Variables) -> Vec<(String, Outc
     let blocks = || project.config.root().resources.values().filter_map(|it| it.provider.as_ref());
     let only_aliases = blocks().all(|it| &*it.name != "azurerm" || it.alias.is_some());
     if all.len() > 1 && only_aliases && project.config.root().calls.is_empty() {
-        all.retain(|(alias, _)| alias.is_some());
+        all.retain(|(address, _)| address.alias.is_some());
     }
     let suffix = |alias: Option<_>| alias.map(|it| format!(" ({it})")).unwrap_or_default();
-    all.into_iter().map(|(alias, settings)| (suffix(alias), settings)).collect()
+    all.into_iter().map(|(address, settings)| (suffix(address.alias), settings)).collect()
 }
 
 async fn sign_in(workspace: &Workspace<'_>, settings: &Outcome<Value>) -> Finding {

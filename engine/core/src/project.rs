@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use hullform_lang::config::ModuleId;
 use hullform_lang::inputs::{self, Input};
 use hullform_lang::{Config, Files, Setting, Stage, World};
 use hullform_model::host::Places;
 use hullform_model::provider::Providers;
-use hullform_model::{Diagnostics, Value};
+use hullform_model::{Diagnostics, ProviderAddress, Value};
 
 use crate::blocks::BlockGraph;
 use crate::sessions::Sessions;
@@ -51,19 +50,19 @@ impl Project {
         self.problems.clone().sorted()
     }
 
-    /// The arguments of the root module's blocks for a provider, by alias. Resources are unknown.
+    /// The arguments of the root module's blocks for a provider. Resources are unknown.
     pub fn provider_settings(
         &self,
         variables: &Variables,
         provider: &str,
-    ) -> Vec<(Option<Arc<str>>, Result<Value, Diagnostics>)> {
+    ) -> Vec<(ProviderAddress, Result<Value, Diagnostics>)> {
         let setting = self.setting(Stage::Plan, None);
         let world = self.world(&setting, variables);
         let sessions = Sessions::desired(&world, true);
         let names = self.config.root().providers.keys().filter(|it| &*it.name == provider);
         let addresses = names.filter_map(|name| self.config.provider_for(ModuleId::ROOT, name));
         let settings = |address: &_| sessions.configuration(address).map(|it| it.config);
-        addresses.map(|address| (address.alias.clone(), settings(&address))).collect()
+        addresses.map(|address| (address.clone(), settings(&address))).collect()
     }
 
     pub(crate) fn setting(&self, stage: Stage, plan_time: Option<&str>) -> Setting {
