@@ -66,7 +66,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<State, Diagnostic> {
             return Err(refusal.detail(detail).hint("upgrade Hullform"));
         }
         _ if is_terraforms(&json) => {
-            let hint = "adopt its objects with `import` blocks";
+            let hint = "adopt its objects with `hullform state import-terraform`";
             return Err(refusal.detail("It is Terraform's state, not Hullform's.").hint(hint));
         }
         _ => return Err(refusal.detail("It is not a Hullform state.").hint(hint)),

@@ -53,7 +53,7 @@ impl Fault {
             }
             Self::Foreign(what) => Diagnostic::error(format!("{place} is not a Hullform state"))
                 .detail(format!("It holds {what}, which Hullform never overwrites."))
-                .hint("give the backend a `key` of its own"),
+                .hint("give the backend a `key` of its own; `hullform state import-terraform` adopts Terraform's objects"),
             Self::Key(fault) => fault.explain(&format!("the state in {place}")),
             Self::Locked(holder) => Diagnostic::error(format!("the state in {place} is locked"))
                 .detail(format!("It is held by {holder}."))

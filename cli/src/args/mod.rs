@@ -100,6 +100,16 @@ pub(crate) enum Command {
     /// Look at or edit the state
     #[command(subcommand)]
     State(StateCommand),
+    /// Put an object that exists into the state, at once and without changing it
+    Import {
+        address: InstanceAddress,
+        /// As an `import` block would have it
+        id: String,
+        #[command(flatten)]
+        variables: VariableArgs,
+        #[command(flatten)]
+        lock: LockArgs,
+    },
     /// Keep an object whose provisioner failed from being replaced
     Untaint {
         address: InstanceAddress,
@@ -150,6 +160,9 @@ pub(crate) struct PlanArgs {
     /// Save the plan, for `apply FILE`. It holds secrets
     #[arg(long, value_name = "FILE", value_parser = plan_path)]
     pub(crate) out: Option<PathBuf>,
+    /// Write a block into this new file for each `import` block that lacks one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["offline", "destroy", "refresh_only"])]
+    pub(crate) generate_config_out: Option<PathBuf>,
     /// Use no credentials and no network. Such a plan cannot be applied
     #[arg(long, conflicts_with = "refresh_only")]
     pub(crate) offline: bool,

@@ -70,6 +70,16 @@ pub(crate) enum StateCommand {
         #[command(flatten)]
         lock: LockArgs,
     },
+    /// Adopt the objects of a Terraform or OpenTofu state. Neither it nor they are changed
+    ImportTerraform {
+        /// With -, standard input, as from `terraform state pull`
+        file: PathBuf,
+        /// Only say what would be adopted
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        lock: LockArgs,
+    },
     /// Print the state as JSON, decrypted and with its secrets
     Pull,
     /// Replace the state with one from `state pull`

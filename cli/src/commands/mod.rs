@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod about;
+mod adopt;
 mod apply;
 mod doctor;
 mod drift;
@@ -87,6 +88,9 @@ async fn run_in_workspace(cli: Cli, location: Location, terminal: &Terminal) -> 
             output::kubeconfig(workspace, &address, variables).await?
         }
         Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
+        Command::Import { address, id, variables, lock } => {
+            adopt::object(workspace, &address, &id, variables, &lock).await?;
+        }
         Command::Untaint { address, lock } => state::untaint(workspace, &address, &lock).await?,
         Command::State(command) => state::run(workspace, command).await?,
         Command::New { .. }

@@ -8,7 +8,7 @@ use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics};
 use hullform_state::plan_file::{self, SavedPlan};
 
-use super::{Outcome, accept, guards, leave_to_exit, secrecy};
+use super::{Outcome, accept, adopt, guards, leave_to_exit, secrecy};
 use crate::args::{DEFAULT_PARALLELISM, GoalArgs, PlanArgs, PlanningArgs};
 use crate::backend::Backend;
 use crate::render::{self, digest::Digest};
@@ -20,6 +20,15 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
         true => None,
         false => Some(workspace.backends.current().await?),
     };
+    let options = PlanOptions {
+        offline: args.offline,
+        gives_basis: args.out.is_some(),
+        ..options(args.goal, &args.planning)
+    };
+    if let Some((path, backend)) = args.generate_config_out.as_ref().zip(backend.as_ref()) {
+        let (state, variables) = (backend.store.read().await?, &args.planning.variables);
+        adopt::generate_config(workspace, &state, variables, &options, path).await?;
+    }
     let reading = backend.as_ref().map(Backend::start_reading);
     let (project, variables) = workspace.load_with(args.planning.variables.0.iter().cloned());
     let state = match reading {
@@ -30,11 +39,6 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
             workspace.terminal.diagnose(&[warning]);
             State::default()
         }
-    };
-    let options = PlanOptions {
-        offline: args.offline,
-        gives_basis: args.out.is_some(),
-        ..options(args.goal, &args.planning)
     };
     let (mut plan, mut warnings) = make(workspace, &project, &variables, &state, &options).await?;
     // The reviewer had better hear now what apply is going to refuse.
@@ -91,6 +95,9 @@ pub(super) async fn make(
     state: &State,
     options: &PlanOptions,
 ) -> Outcome<(Plan, Diagnostics)> {
+    if !options.offline {
+        adopt::check_for_terraform(state)?;
+    }
     let (plan, warnings) = hullform_core::plan(project, variables, state, options).await;
     let plan = accept(workspace, (plan, warnings.clone()))?;
     Ok((Plan { environment: workspace.environment(), ..plan }, warnings))

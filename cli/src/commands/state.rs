@@ -5,7 +5,7 @@ use hullform_model::store::{Entry, Journal, State};
 use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, ObjectAddress};
 
 use super::locking::Locking;
-use super::{Outcome, whole_state};
+use super::{Outcome, adopt, whole_state};
 use crate::args::{LockArgs, StateCommand};
 use crate::backend::Backend;
 use crate::render::{self, state::Listed};
@@ -40,6 +40,9 @@ pub(super) async fn run(workspace: &Workspace<'_>, command: StateCommand) -> Out
             let verb = if dry_run { "Would forget" } else { "Forgot" };
             dropped.iter().map(|address| format!("{verb} {address}\n")).collect()
         }
+        StateCommand::ImportTerraform { file, dry_run, lock } => {
+            adopt::terraform_state(workspace, backend, &file, dry_run, &lock).await?
+        }
         StateCommand::Pull => return whole_state::pull(backend).await,
         StateCommand::Push { file, force, lock } => {
             return whole_state::push(workspace, backend, &file, force, &lock).await;
@@ -67,7 +70,7 @@ pub(super) async fn untaint(
 }
 
 /// Records the entries that `change` gives, and returns the rest of what it gives.
-async fn edit<T, E: Into<Diagnostics>>(
+pub(super) async fn edit<T, E: Into<Diagnostics>>(
     workspace: &Workspace<'_>,
     backend: &Backend,
     command: &str,
@@ -81,7 +84,9 @@ async fn edit<T, E: Into<Diagnostics>>(
     let locking = Locking::new(workspace, command, lock)?;
     let edited = locking.run(backend, async |lock| {
         let (entries, report) = change(&lock.state().await).map_err(E::into)?;
-        lock.append(entries).await?;
+        if !entries.is_empty() {
+            lock.append(entries).await?;
+        }
         Ok(report)
     });
     edited.await

@@ -27,7 +27,8 @@ pub(super) async fn push(
 ) -> Outcome {
     let locking = Locking::new(workspace, "state push", lock)?;
     let locking = if force { locking.accepting_damage() } else { locking };
-    let state = read_export(path)?;
+    let (name, bytes) = read_input(path)?;
+    let state = export::read(&name, &bytes)?;
     for (address, object) in state.objects.iter().filter(|_| !force) {
         let decoded = hullform_core::decode_object(&workspace.providers, address, object);
         decoded.map_err(|error| error.hint("nothing was pushed; mend the document"))?;
@@ -46,14 +47,16 @@ pub(super) async fn push(
     Ok(print(&format!("Pushed the state, as version {}.\n", serial.await?))?)
 }
 
-fn read_export(path: &Path) -> Result<State, Diagnostic> {
+/// What to call the file, and its contents.
+pub(super) fn read_input(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
     let (name, bytes) = if path == "-" {
         ("standard input".to_owned(), read_stdin())
     } else {
         (path.display().to_string(), std::fs::read(path))
     };
     let unreadable = |error| Diagnostic::error(format!("cannot read {name}")).caused_by(&error);
-    export::read(&name, &bytes.map_err(unreadable)?)
+    let bytes = bytes.map_err(unreadable)?;
+    Ok((name, bytes))
 }
 
 /// A state may be followed by itself, edited, or by a later version of itself.

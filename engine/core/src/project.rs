@@ -23,13 +23,15 @@ pub struct Project {
     places: Places,
     /// What was wrong so far. [`crate::validate`] and [`crate::plan`] report it with their own.
     pub(crate) problems: Diagnostics,
+    /// Blocks that only an `import` names are about to be written, and so are no error.
+    pub(crate) is_generating: bool,
 }
 
 impl Project {
     pub fn load(files: Files, providers: Providers, places: Places) -> Self {
         let (config, mut problems) = Config::load(&files, providers);
         let graph = BlockGraph::new(&config, &mut problems);
-        Self { config, graph, files: Rc::new(files), places, problems }
+        Self { config, graph, files: Rc::new(files), places, problems, is_generating: false }
     }
 
     /// A variable whose value is missing or wrong is unknown, and the project then has an error.

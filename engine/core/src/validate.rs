@@ -12,6 +12,15 @@ pub fn validate(project: &Project) -> Diagnostics {
     let (setting, variables) = (project.setting(Stage::Validate, None), Variables::new());
     let world = project.world(&setting, &variables);
     let mut problems = project.problems.clone();
+    let blocks = project.config.root().resources.iter();
+    for (resource, block) in blocks.filter(|(_, it)| it.is_unwritten && !project.is_generating) {
+        problems.push(
+            Diagnostic::error("import target is not declared")
+                .detail(format!("There is no block for {resource}."))
+                .hint("write one, or have it written with `plan -generate-config-out=FILE`")
+                .at(block.span),
+        );
+    }
     for node in &project.graph.nodes {
         for path in world.module_instances(node.module) {
             problems.extend(inspect(&world, node, &path));
@@ -39,6 +48,7 @@ pub(crate) fn inspect(world: &World<'_>, node: &Node, path: &ModulePath) -> Diag
         }
         Item::Resource(resource) => {
             let site = Site::new(world.config, &path.block(resource.clone()));
+            let site = site.filter(|site| !site.block.is_unwritten);
             if let Some((site, expansion)) = site.zip(problems.keep(world.expansion(node, path))) {
                 for key in expansion.keys() {
                     let scope = world.scope(node.module, path).within(expansion.instance(&key));

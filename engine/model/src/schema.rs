@@ -39,6 +39,8 @@ pub struct Attribute {
     pub presence: Presence,
     /// Proposed in place of an optional argument that is not written.
     pub default: Option<Value>,
+    /// What Terraform's provider stores for an argument that is not written, and that is null here.
+    pub assumed: Option<Value>,
     pub sensitive: bool,
     /// Never stored: `Session::open` fetches it when an expression reads it. Top level only.
     pub transient: bool,
@@ -174,6 +176,37 @@ impl Block {
         Value::object(attributes.chain(blocks)).marked(config.marks())
     }
 
+    /// The configuration that gives `value`, in which what is computed, a default or empty is null.
+    pub fn written(&self, value: &Value) -> Value {
+        let mut config = self.empty();
+        for (name, attribute) in &self.attributes {
+            let found = value.get(name);
+            let is_implied = match (attribute.presence, &attribute.default) {
+                (Presence::Computed, _) => true,
+                (Presence::Required, _) => false,
+                (_, Some(default)) => found == default,
+                (_, None) => {
+                    found.as_str() == Some("")
+                        || (!attribute.ty.is_primitive() && found.children().next().is_none())
+                }
+            };
+            if !is_implied {
+                config = config.with(name, found.clone());
+            }
+        }
+        for (name, nested) in &self.blocks {
+            let found = value.get(name);
+            let blocks = match nested.nesting {
+                Nesting::Single => Vec::from_iter(found.entries().map(|_| found)),
+                Nesting::List => found.children().collect(),
+            };
+            let blocks = blocks.into_iter().map(|block| nested.block.written(block));
+            let blocks = blocks.filter(|block| !nested.computed || *block != nested.block.empty());
+            config = config.with(name, nested.collect(blocks));
+        }
+        config
+    }
+
     /// `value` with the attributes that the schema calls sensitive marked so.
     pub fn mark_sensitive(&self, value: Value) -> Value {
         let mut value = value;
@@ -212,6 +245,7 @@ impl Attribute {
             ty,
             presence,
             default: None,
+            assumed: None,
             sensitive: false,
             transient: false,
             partly_transient: false,
@@ -240,6 +274,11 @@ impl Attribute {
     pub fn defaulted(default: impl Into<Value>) -> Self {
         let default = default.into();
         Self { default: Some(default.clone()), ..Self::optional(default.ty()) }
+    }
+
+    #[must_use]
+    pub fn assuming(self, value: impl Into<Value>) -> Self {
+        Self { assumed: Some(value.into()), ..self }
     }
 
     #[must_use]

@@ -39,6 +39,10 @@ impl Provider for Azapi {
         self.shared.catalog.validate(mode, type_name, config)
     }
 
+    fn follows(&self) -> Option<u64> {
+        Some(2)
+    }
+
     fn configure(&self, configuration: Configuration) -> Result<Arc<dyn Session>, Diagnostic> {
         self.shared.session(configuration.borrowed.get(LENDER).unwrap_or(&configuration.config))
     }

@@ -103,6 +103,17 @@ impl ResourceType {
         problems
     }
 
+    /// Azure reports some things twice, and some that may not be written together or at all.
+    pub(crate) fn transcribed(&self, imported: Value) -> Value {
+        let mut config = self.block.written(&self.quirks.transcribed(imported));
+        loop {
+            let problems = self.validate(&config).into_iter().filter(Diagnostic::is_error);
+            let mut blamed = problems.filter_map(|problem| problem.path.clone());
+            let Some(path) = blamed.find(|path| !config.at(path).is_null()) else { return config };
+            config = config.update_at(&path.0, |refused| Value::null(refused.ty()));
+        }
+    }
+
     pub(crate) fn template(&self) -> Template<'_> {
         Template(&self.file.id)
     }

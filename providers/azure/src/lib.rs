@@ -15,6 +15,7 @@ mod document;
 mod id;
 mod job;
 mod kubeconfig;
+mod lacking;
 mod notes;
 mod plan;
 mod principals;

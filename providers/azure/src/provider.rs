@@ -19,7 +19,7 @@ use crate::connection::Connection;
 use crate::quirks::{CLUSTER, node_pools};
 use crate::session::AzureSession;
 use crate::settings::{self, Pinned, Settings};
-use crate::{compute, kubeconfig, rights, timeouts};
+use crate::{compute, kubeconfig, lacking, rights, timeouts};
 
 pub struct Azure {
     shared: Arc<Shared>,
@@ -117,6 +117,20 @@ impl Provider for Azure {
 
     fn validate(&self, mode: Mode, type_name: &str, config: &Value) -> Diagnostics {
         self.shared.catalog.validate(mode, type_name, config)
+    }
+
+    fn follows(&self) -> Option<u64> {
+        Some(4)
+    }
+
+    fn way_out(&self, mode: Mode, type_name: &str) -> Option<String> {
+        lacking::way_out(mode, type_name)
+    }
+
+    /// To the ID of a role assignment from another tenant, azurerm appends that tenant.
+    fn inherit(&self, _type_name: &str, value: Value) -> Result<Value, Diagnostic> {
+        let id = value.get("id").as_str().and_then(|id| Some(id.split_once('|')?.0.to_owned()));
+        Ok(id.into_iter().fold(value, |value, id| value.with("id", id)))
     }
 
     fn rules(&self) -> Vec<&'static str> {

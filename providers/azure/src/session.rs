@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use hullform_model::provider::{
     Applied, ApplyRequest, Capability, Leftover, Note, NoteKind, Object, Operation, Part,
     PartAction, PlanRequest, Planned, RecoverRequest, Revocation, Session, StepContext, Subject,
+    Transcript,
 };
 use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
 use serde_json::json;
@@ -152,6 +153,14 @@ impl Session for AzureSession {
         let (route, arm) = (ty.route(None, &like.value)?, self.connection.arm().await?);
         let found = timeouts::reading(&Value::NULL, ty.read(arm, &route, &like)).await?;
         found.ok_or_else(|| not_found(&route))
+    }
+
+    fn transcribe(&self, type_name: &str, imported: &Object) -> Transcript {
+        let mut value = imported.value.clone();
+        if let Ok(ty) = self.catalog.get(Mode::Managed, type_name) {
+            value = ty.transcribed(value);
+        }
+        Transcript { value, remarks: Vec::new() }
     }
 
     async fn read_data(&self, type_name: &str, config: &Value) -> Result<Object, Diagnostic> {

@@ -9,7 +9,7 @@ use hullform_kubernetes::{Connector, Platforms, connection_block};
 use hullform_model::host::Host;
 use hullform_model::provider::{
     Abandoned, Applied, ApplyRequest, Configuration, Leftover, ManagedClusters, Object, Operation,
-    PlanRequest, Planned, Provider, RecoverRequest, Review, Session, StepContext,
+    PlanRequest, Planned, Provider, RecoverRequest, Review, Session, StepContext, Transcript,
 };
 use hullform_model::schema::{Attribute, Block, NestedBlock, ProviderSchema};
 use hullform_model::{Diagnostic, Diagnostics, Mode, Type, Value};
@@ -183,6 +183,10 @@ impl Session for Releases {
 
     async fn import(&self, _type_name: &str, id: &str) -> Result<Object, Diagnostic> {
         self.adopt(id).await
+    }
+
+    fn transcribe(&self, _type_name: &str, imported: &Object) -> Transcript {
+        self.transcript(&imported.value)
     }
 
     fn fit_import(&self, _type_name: &str, imported: Object, proposed: &Value) -> Object {

@@ -12,6 +12,7 @@ pub mod facts;
 mod field;
 mod footprint;
 mod kubectl;
+mod lacking;
 mod lifecycle;
 mod object;
 mod platform;

@@ -29,6 +29,11 @@ pub trait Platform: Send + Sync {
         None
     }
 
+    /// Where one of its charts is published: the URL of a repository, or of the archive itself.
+    fn chart_home(&self, _chart: &str, _version: &str) -> Option<String> {
+        None
+    }
+
     /// Why an object of any kind is not ready, where other objects say it better than it does.
     async fn obstacle(&self, _cluster: &Cluster, _live: &Json) -> Option<Readiness> {
         None
@@ -119,6 +124,10 @@ impl Platforms {
 
     pub fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
         self.platforms.iter().find_map(|platform| platform.sketch(chart, values))
+    }
+
+    pub fn chart_home(&self, chart: &str, version: &str) -> Option<String> {
+        self.platforms.iter().find_map(|platform| platform.chart_home(chart, version))
     }
 
     /// What remains of the deleted owners of machines, in the cluster that holds `stored`.

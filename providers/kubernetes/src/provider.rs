@@ -7,14 +7,14 @@ use async_trait::async_trait;
 use hullform_model::host::Host;
 use hullform_model::provider::{
     Abandoned, Applied, ApplyRequest, Configuration, Leftover, ManagedClusters, Object, Operation,
-    PlanRequest, Planned, Provider, RecoverRequest, Review, Session, StepContext,
+    PlanRequest, Planned, Provider, RecoverRequest, Review, Session, StepContext, Transcript,
 };
 use hullform_model::schema::{Block, ProviderSchema, ResourceSchema};
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
 use crate::checks::{self, Check};
 use crate::lifecycle::{self, Lifecycle};
-use crate::{Connector, Platforms, ResourceType, connection_block, data, resource};
+use crate::{Connector, Platforms, ResourceType, connection_block, data, lacking, resource};
 
 type ResourceTypes = BTreeMap<String, Arc<dyn ResourceType>>;
 
@@ -88,6 +88,15 @@ impl Provider for Kubernetes {
             .filter(|_| mode == Mode::Managed)
             .map(validate)
             .unwrap_or_default()
+    }
+
+    fn way_out(&self, mode: Mode, type_name: &str) -> Option<String> {
+        lacking::way_out(mode, type_name)
+    }
+
+    fn inherit(&self, type_name: &str, value: Value) -> Result<Value, Diagnostic> {
+        let Some(ty) = self.types.get(type_name) else { return Ok(value) };
+        Ok(ty.marked(ty.inherited(ty.completed(&value, value.clone())?)))
     }
 
     fn rules(&self) -> Vec<&'static str> {
@@ -197,6 +206,13 @@ impl Session for KubernetesSession {
         match self.lifecycle(type_name) {
             Ok(lifecycle) => lifecycle.fit_import(imported, proposed),
             Err(_) => imported,
+        }
+    }
+
+    fn transcribe(&self, type_name: &str, imported: &Object) -> Transcript {
+        match self.lifecycle(type_name) {
+            Ok(lifecycle) => lifecycle.transcribe(imported),
+            Err(_) => Transcript { value: imported.value.clone(), remarks: Vec::new() },
         }
     }
 

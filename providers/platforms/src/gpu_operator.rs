@@ -37,6 +37,10 @@ impl Platform for GpuOperator {
         }
     }
 
+    fn chart_home(&self, chart: &str, _version: &str) -> Option<String> {
+        (chart == "gpu-operator").then(|| "https://helm.ngc.nvidia.com/nvidia".to_owned())
+    }
+
     fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
         let tolerations = |written| {
             sketch::or(

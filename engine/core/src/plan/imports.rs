@@ -67,9 +67,15 @@ impl Planner<'_> {
             .limited(session.import(address.type_name(), id))
             .await
             .map_err(|e| site.locate(e, []))?;
+        let config = &site.ignoring_changes(config, Some(&found));
         let proposed = site.schema.block.propose(config, Some(&found.value));
         let found = session.fit_import(address.type_name(), found, &proposed);
         let object = Object { value: remarked(&found.value, config, &site.schema.block), ..found };
+        self.enter(site, address, object);
+        Ok(())
+    }
+
+    pub(super) fn enter(&self, site: &Site<'_>, address: &InstanceAddress, object: Object) {
         let standing = Standing {
             provider: site.provider.clone(),
             dependencies: Dependencies::default(),
@@ -77,7 +83,6 @@ impl Planner<'_> {
             caveats: Caveats::default(),
         };
         self.priors.borrow_mut().insert(address.current(), Prior::entering(object, standing));
-        Ok(())
     }
 }
 

@@ -32,6 +32,7 @@ impl Planner<'_> {
         if let Some(id) = import_id.filter(|_| !self.options.offline) {
             self.import(site, &*session, address, id, &config).await?;
         }
+        self.respell_inherited(site, address, &config);
         let prior = self.refresh(&address.current()).await?;
         let existing = prior.as_ref().and_then(|prior| prior.object.as_ref());
 
@@ -59,6 +60,10 @@ impl Planner<'_> {
             planned.repair.get_or_insert_with(|| reason.to_owned());
         }
         let action = match existing {
+            Some(existing) if caveats.inherited && existing.value == planned.value => {
+                self.remark_inherited(address, &planned.value);
+                action(&planned.value, &planned, &replace)
+            }
             Some(existing) => action(&existing.value, &planned, &replace),
             None if import_id.is_some() => {
                 let text = "the plan is offline, so the object was not read and may need changes";

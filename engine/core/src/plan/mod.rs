@@ -8,6 +8,7 @@ mod claims;
 mod commands;
 mod data;
 mod imports;
+mod inherited;
 mod link;
 mod losses;
 mod managed;
@@ -22,6 +23,7 @@ mod refresh;
 mod review;
 mod step_graph;
 mod survey;
+pub(crate) mod unwritten;
 mod walk;
 
 use std::cell::RefCell;

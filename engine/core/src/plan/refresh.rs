@@ -13,6 +13,7 @@ use super::Planner;
 use super::moves::{self, Renames};
 use super::reach::Reach;
 use crate::Project;
+use crate::inherit::spelling::baseline;
 use crate::objects::{Standing, decode_object, encode_again, exposed, remarked};
 use crate::secrets::{Secrets, scrub_parts};
 use crate::sessions::is_settled;
@@ -163,6 +164,9 @@ impl Planner<'_> {
                 ..live
             });
         }
+        if let Some(live) = prior.object.as_ref().filter(|_| prior.standing.caveats.inherited) {
+            prior.recorded = Some(baseline(&known.value, &live.value, schema));
+        }
         if prior.object.is_none() && instance.mode() == Mode::Managed {
             self.gone.borrow_mut().extend(known.identity.clone());
         }
@@ -281,6 +285,7 @@ impl Planner<'_> {
             let old = self.state.objects.get(&address);
             let earlier = prior.recorded.as_ref().zip(old.map(Arc::as_ref));
             let earlier = earlier.filter(|_| prior.moved_from.is_none() && !prior.is_leftover);
+            let earlier = earlier.filter(|(_, stored)| !stored.caveats.inherited);
             let stored = encode_again(object, earlier, schema, standing);
             let stored = stored.map_err(|error| error.about(&address))?;
             if old != Some(&stored) {

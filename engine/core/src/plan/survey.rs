@@ -94,6 +94,10 @@ impl Planner<'_> {
     fn examine(&self, address: ObjectAddress, left: Vec<Part>, survey: &mut Survey) {
         let (config, prior) = (&self.project.config, &self.priors.borrow()[&address]);
         survey.checked += 1;
+        if prior.standing.caveats.inherited {
+            let text = "what Terraform's state left blank, until an apply has recorded the object";
+            survey.unchecked.push((address.clone(), text.to_owned()));
+        }
         if let Some(Object { findings, .. }) = &prior.object {
             let unchecked = findings.unchecked.iter();
             survey.unchecked.extend(unchecked.map(|text| (address.clone(), text.clone())));

@@ -134,6 +134,9 @@ impl<'a> Planner<'a> {
         }
         match (address.mode(), self.options.goal) {
             (Mode::Data, _) => self.plan_data(block, address).await,
+            _ if block.site.block.is_unwritten => {
+                self.read_unwritten(&block.site, address, import_id).await
+            }
             (Mode::Managed, Goal::Converge) => self.plan_managed(block, address, import_id).await,
             (Mode::Managed, _) => Ok(self
                 .refresh(&address.current())

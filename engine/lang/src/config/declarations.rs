@@ -98,6 +98,8 @@ pub struct ResourceBlock {
     pub provisioners: Vec<Provisioner>,
     /// A data source inside a `check` block, whose failure is only a warning.
     pub in_check: bool,
+    /// Only an `import` block names it, and its span is that block's. It has no arguments.
+    pub is_unwritten: bool,
     /// Those of `depends_on` included.
     pub references: Vec<Reference>,
     pub span: Span,

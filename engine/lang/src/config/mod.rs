@@ -13,6 +13,7 @@ mod overrides;
 mod provisioner;
 mod reader;
 mod refactoring;
+mod requirements;
 mod resource;
 mod uses;
 mod values;

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use hullform_model::provider::Providers;
-use hullform_model::{Diagnostic, Mode, Span, Value};
+use hullform_model::{Diagnostic, Mode, Span};
 
 use super::reader::{Problems, Reader, duplicate};
 use super::{
@@ -23,7 +23,7 @@ pub(super) struct Decoder<'a> {
     pub(super) providers: &'a Providers,
     pub(super) problems: &'a Problems,
     /// From a name that `required_providers` gives a provider, to the provider's own.
-    local_names: BTreeMap<Arc<str>, Arc<str>>,
+    pub(super) local_names: BTreeMap<Arc<str>, Arc<str>>,
 }
 
 pub(super) fn decode(
@@ -189,24 +189,9 @@ impl Decoder<'_> {
         Some(ProviderName { name: self.local_names.get(name).unwrap_or(name).clone(), alias })
     }
 
-    /// The `terraform` block. Its version constraints are about Terraform and its plugins.
+    /// The `terraform` block.
     fn settings(&mut self, mut reader: Reader<'_>) {
-        reader.text("required_version");
-        for block in reader.blocks("required_providers", &[]) {
-            let mut required = reader.nested(block);
-            for Attribute { name, expr, .. } in required.other_verbatim() {
-                let ExprKind::Object(entries) = &expr.kind else { continue };
-                let text = |expr: &'_ Expr| {
-                    expr.as_literal().and_then(Value::as_str).map(str::to_lowercase)
-                };
-                let source = entries.iter().find(|(key, _)| text(key).as_deref() == Some("source"));
-                if let Some(source) = source.and_then(|(_, source)| text(source)) {
-                    self.local_names
-                        .insert(name.text, source.rsplit('/').next().unwrap_or_default().into());
-                }
-            }
-            required.finish();
-        }
+        self.requirements(&mut reader);
         for block in reader.blocks("backend", &["TYPE"]) {
             self.module.backend = Some(block.header());
         }

@@ -1,12 +1,51 @@
 //! The `moved`, `removed` and `import` blocks.
 
-use hullform_model::{Diagnostic, InstanceKey, Mode, ModulePath, Resource, Selector, Value};
+use std::rc::Rc;
+
+use hullform_model::{
+    Diagnostic, InstanceAddress, InstanceKey, Mode, ModulePath, Resource, Selector, Value,
+};
 
 use super::module::{Allowed, Decoder};
 use super::provisioner::Owner;
 use super::reader::Reader;
-use super::{Import, Move, Removal, Repetition};
+use super::{Arguments, Config, Import, Lifecycle, Move, Removal, Repetition, ResourceBlock};
 use crate::syntax::{Block, Expr, ExprKind, Step};
+
+impl Config {
+    /// Makes it as if this were the only `import` block.
+    pub fn import_only(&mut self, to: &InstanceAddress, id: &str) -> Result<(), Diagnostic> {
+        let block = self.block(&to.block).filter(|_| to.mode() == Mode::Managed);
+        let span = block.map(|block| block.span).ok_or_else(|| {
+            Diagnostic::error("import target is not declared")
+                .detail(format!("There is no `resource` block for {to}."))
+                .hint("write one, or an `import` block for `plan -generate-config-out=FILE`")
+        })?;
+        let literal = |key: &InstanceKey| match key {
+            InstanceKey::None => None,
+            InstanceKey::Index(index) => Some(Expr::literal(*index, span)),
+            InstanceKey::Name(name) => Some(Expr::literal(&**name, span)),
+        };
+        let keys = to.block.module.steps().iter().map(|step| &step.key).chain([&to.key]);
+        let import = Import {
+            to: Selector {
+                module: to.block.module.without_keys(),
+                resource: Some(to.block.resource.clone()),
+                key: InstanceKey::None,
+            },
+            keys: keys.map(literal).collect(),
+            id: Expr::literal(id, span),
+            repetition: Repetition::Once,
+            references: Vec::new(),
+            span,
+        };
+        // Nothing calls the root module, so nothing shares it.
+        if let Some(root) = self.modules.first_mut().and_then(|it| Rc::get_mut(&mut it.module)) {
+            root.imports = vec![import];
+        }
+        Ok(())
+    }
+}
 
 impl Decoder<'_> {
     pub(super) fn moved(&mut self, block: Block) {
@@ -64,7 +103,7 @@ impl Decoder<'_> {
             reader.required("to", Reader::symbolic).and_then(|to| self.problems.keep(address(&to)));
         let id = reader.required("id", Reader::expression);
         let for_each = reader.expression("for_each");
-        reader.refuse("provider", "The resource's own provider imports it.");
+        let provider = reader.symbolic("provider");
         reader.finish();
         let Some(((to, keys), id)) = to.zip(id) else { return };
         if to.resource.as_ref().is_none_or(|resource| resource.mode == Mode::Data) {
@@ -78,7 +117,48 @@ impl Decoder<'_> {
         references.extend(self.references(Allowed::within(&repetition), |found| {
             found.all(keys.iter().flatten().chain([&id]));
         }));
-        self.module.imports.push(Import { to, keys, id, repetition, references, span });
+        let import = Import { to, keys, id, repetition, references, span };
+        self.settle_target(&import, provider);
+        self.module.imports.push(import);
+    }
+
+    /// Declares an unwritten block for an import whose configuration could be generated.
+    fn settle_target(&mut self, import: &Import, provider: Option<Expr>) {
+        let Some(resource) = &import.to.resource else { return };
+        let written = self.module.resources.get(resource).filter(|_| import.to.module.is_root());
+        let is_plain = matches!(import.keys[..], [None]) && !import.repetition.is_keyed();
+        let served = match self.providers.serving(resource) {
+            Err(unknown) if written.is_none() => {
+                return self.problems.push(unknown.at(import.span));
+            }
+            served => served,
+        };
+        let Ok((serving, schema)) = served else { return };
+        let (span, chosen) = (provider.as_ref().map(|it| it.span), provider);
+        let provider = Some(self.provider_of(serving.name(), chosen));
+        match written {
+            Some(block) if span.is_some() && block.provider != provider => self.problems.push(
+                Diagnostic::error("the resource has another provider")
+                    .or_at(span)
+                    .related(block.span, "declared here"),
+            ),
+            None if is_plain => {
+                let block = ResourceBlock {
+                    provider,
+                    ty: schema.block.ty(),
+                    arguments: Arguments::default(),
+                    repetition: Repetition::Once,
+                    lifecycle: Lifecycle::default(),
+                    provisioners: Vec::new(),
+                    in_check: false,
+                    is_unwritten: true,
+                    references: Vec::new(),
+                    span: import.span,
+                };
+                self.module.resources.insert(resource.clone(), block);
+            }
+            _ => {}
+        }
     }
 
     fn selector(&self, reader: &mut Reader<'_>, name: &str) -> Option<Selector> {

@@ -59,6 +59,7 @@ impl Decoder<'_> {
             lifecycle,
             provisioners,
             in_check,
+            is_unwritten: false,
             references,
             span,
         };
@@ -66,7 +67,7 @@ impl Decoder<'_> {
             .keep(declare(&mut self.module.resources, "resource", resource, block, |b| b.span));
     }
 
-    fn provider_of(&self, serving: &str, chosen: Option<Expr>) -> ProviderName {
+    pub(super) fn provider_of(&self, serving: &str, chosen: Option<Expr>) -> ProviderName {
         let chosen = chosen.and_then(|expr| Some((expr.span, self.provider_name(expr)?)));
         match chosen {
             Some((_, chosen)) if *chosen.name == *serving => return chosen,

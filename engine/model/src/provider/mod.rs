@@ -59,6 +59,21 @@ pub trait Provider: Send + Sync {
             .detail(format!("`{type_name}` has no upgrade from version {version}.")))
     }
 
+    /// The major version of Terraform's provider that its arguments follow, where it is only one.
+    fn follows(&self) -> Option<u64> {
+        None
+    }
+
+    /// What to write in place of a type that no provider has, if it is of this one's family.
+    fn way_out(&self, _mode: Mode, _type_name: &str) -> Option<String> {
+        None
+    }
+
+    /// Amends an object from Terraform's state, which has been read with this provider's schema.
+    fn inherit(&self, _type_name: &str, value: Value) -> Result<Value, Diagnostic> {
+        Ok(value)
+    }
+
     /// Every name that it gives to [`Diagnostic::rule`], and so that a user may waive.
     fn rules(&self) -> Vec<&'static str> {
         Vec::new()
@@ -167,6 +182,11 @@ pub trait Session: Send + Sync {
         imported
     }
 
+    /// What a configuration would say of an object that [`Self::import`] has just given.
+    fn transcribe(&self, _type_name: &str, imported: &Object) -> Transcript {
+        Transcript { value: imported.value.clone(), remarks: Vec::new() }
+    }
+
     /// Reads a data source. `config` is wholly known.
     async fn read_data(&self, type_name: &str, _config: &Value) -> Result<Object, Diagnostic> {
         Err(Diagnostic::error("unknown data source").detail(format!("`{type_name}` is none.")))
@@ -195,6 +215,15 @@ pub struct Object {
     pub target: Option<Target>,
     /// From [`Session::read`], for the plan that follows it. They are never stored.
     pub findings: Findings,
+}
+
+/// The source of a generated block.
+#[derive(Clone, Debug)]
+pub struct Transcript {
+    /// What is computed, a default or sensitive is not written.
+    pub value: Value,
+    /// Sentences for a comment above it.
+    pub remarks: Vec<String>,
 }
 
 /// What a read saw that the object's value does not show.

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Provider;
+use crate::diagnostic::nearest;
 use crate::schema::ResourceSchema;
 use crate::{Diagnostic, Mode, Resource};
+
+const LEAVE_IT: &str = "keep it in a Terraform configuration of its own and pass its values in \
+    variables, or make it with a `local-exec` provisioner";
 
 #[derive(Clone, Default)]
 pub struct Providers {
@@ -37,15 +41,26 @@ impl Providers {
     ) -> Result<(&dyn Provider, &ResourceSchema), Diagnostic> {
         let Resource { mode, type_name, .. } = resource;
         let provider = self.by_type.get(&**type_name).map(|position| &*self.all[*position]);
-        provider.and_then(|it| Some((it, it.schema().types(*mode).get(&**type_name)?))).ok_or_else(
-            || {
-                let kind = if *mode == Mode::Data { "data source" } else { "resource type" };
-                let known = self.iter().flat_map(|provider| provider.schema().types(*mode).keys());
-                Diagnostic::error(format!("unknown {kind}"))
-                    .detail(format!("Hullform has no {kind} `{type_name}`."))
-                    .suggest(type_name, known)
-            },
-        )
+        let found = provider.and_then(|it| Some((it, it.schema().types(*mode).get(&**type_name)?)));
+        found.ok_or_else(|| self.lacking(*mode, type_name))
+    }
+
+    fn lacking(&self, mode: Mode, type_name: &str) -> Diagnostic {
+        let (kind, last_resort) = match mode {
+            Mode::Data => ("data source", "pass its values in variables"),
+            Mode::Managed => ("resource type", LEAVE_IT),
+        };
+        let known = self.iter().flat_map(|provider| provider.schema().types(mode).keys());
+        // Names of one family are all alike, so only a near miss is taken for a slip.
+        let slip = nearest(type_name, known).filter(|it| it.len().abs_diff(type_name.len()) < 3);
+        let way_out = self.iter().find_map(|provider| provider.way_out(mode, type_name));
+        let way_out = way_out.unwrap_or_else(|| last_resort.to_owned());
+        Diagnostic::error(format!("unknown {kind}"))
+            .detail(format!("Hullform has no {kind} `{type_name}`."))
+            .hint(match slip {
+                Some(name) => format!("did you mean `{name}`? If not, {way_out}"),
+                None => way_out,
+            })
     }
 }
 

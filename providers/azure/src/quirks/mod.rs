@@ -95,6 +95,11 @@ pub(crate) trait Quirks: Send + Sync {
         Ok(Value::object([("id", ty.parse_id(text)?.as_str().into())]))
     }
 
+    /// An imported object, less what a person would not write of it.
+    fn transcribed(&self, imported: Value) -> Value {
+        imported
+    }
+
     /// What no two objects may share. One that owns nothing has none.
     fn identity(&self, id: &ResourceId) -> Option<String> {
         Some(id.identity())

@@ -31,6 +31,11 @@ impl Quirks for RoleAssignment {
         exactly_one(config, ROLE_NAME, ROLE_ID).into_iter().collect()
     }
 
+    fn transcribed(&self, imported: Value) -> Value {
+        let redundant = if imported.get(ROLE_NAME).is_null() { ROLE_NAME } else { ROLE_ID };
+        imported.with(redundant, Value::NULL).with("name", Value::NULL)
+    }
+
     fn plan(&self, request: PlanRequest<'_>, planned: &mut Planned) -> Result<(), Diagnostics> {
         let config = request.config;
         if request.prior.is_none()

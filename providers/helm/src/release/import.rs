@@ -1,5 +1,6 @@
 //! Adopting a release that exists.
 
+use hullform_kubernetes::Cluster;
 use hullform_kubernetes::text::is_dns_label;
 use hullform_model::provider::Object;
 use hullform_model::{Diagnostic, Value};
@@ -46,6 +47,44 @@ impl Releases {
             .with("version", chart.version.as_str())
             .with("values", values.unwrap_or(Value::NULL));
         Ok(object(&cluster, value, &record, &memo))
+    }
+
+    /// Gives a release from Terraform's state the notes that it would have if we had installed it.
+    /// `None` for any other, and for one that is gone.
+    pub(super) async fn recognise(
+        &self,
+        cluster: &Cluster,
+        stored: &Object,
+    ) -> Result<Option<Object>, Diagnostic> {
+        let release = Release(&stored.value);
+        if !stored.private.is_null() {
+            return Ok(None);
+        }
+        let record = Record::latest(cluster, release.namespace(), release.name()).await?;
+        let Some(record) = record else { return Ok(None) };
+
+        // The newest revision counts as ours only as far as it is what Terraform recorded.
+        let (mut written, installed) = (record.fingerprint(), stored.value.get("metadata"));
+        let version = installed.get("version").as_str().unwrap_or(&record.chart().version);
+        written.chart = format!("{} {version}", record.chart().name);
+        let values = Values::of(&stored.value)?;
+        let values = if release.reuses_values() { values.over(&record.values) } else { values };
+        if essence(&values.json) != essence(&record.values) {
+            written.values.clear();
+        }
+        // As in Terraform, a chart on disk is the installed one if it has that version.
+        let mut digest = None;
+        if let Some(source @ Source::Local(_)) = release.source()? {
+            let chart = self.charts(release).find(&source, None, None).await.ok();
+            digest = chart.filter(|it| it.metadata.version == version).map(|it| it.digest);
+        }
+        let memo = Memo {
+            pin: Some(Pin { version: version.to_owned(), digest }),
+            written: Some(written),
+            footprint: self.footprint(&[], &record.objects()?, release.namespace()),
+            ..Memo::default()
+        };
+        Ok(Some(Object { private: json!(memo), ..stored.clone() }))
     }
 }
 

@@ -17,6 +17,7 @@ mod render;
 mod review;
 mod schema;
 mod templates;
+mod transcript;
 mod uninstall;
 mod watch;
 

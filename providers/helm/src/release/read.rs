@@ -20,6 +20,8 @@ pub(super) const HISTORY: &str = "release ";
 impl Releases {
     pub(crate) async fn refresh(&self, stored: &Object) -> Result<Option<Object>, Diagnostic> {
         let Some(cluster) = self.connector.holder(stored).await? else { return Ok(None) };
+        let recognised = self.recognise(&cluster, stored).await?;
+        let stored = recognised.as_ref().unwrap_or(stored);
         let read =
             tokio::time::timeout(Release(&stored.value).limit("read"), read(&cluster, stored));
         let late = Diagnostic::error("the release was not read in time").argument("timeouts");

@@ -14,7 +14,7 @@ const LONGEST_NAME: usize = 53;
 const OPERATIONS: [&str; 4] = ["create", "read", "update", "delete"];
 
 /// They have no default, so that a plan shows only those that are written.
-const RARE_SWITCHES: [&str; 13] = [
+const RARE_SWITCHES: [&str; 12] = [
     "dependency_update",
     "devel",
     "disable_crd_hooks",
@@ -22,7 +22,6 @@ const RARE_SWITCHES: [&str; 13] = [
     "lint",
     "pass_credentials",
     "recreate_pods",
-    "render_subchart_notes",
     "replace",
     "reset_values",
     "reuse_values",
@@ -54,7 +53,8 @@ pub(crate) fn block() -> Block {
     }
     block
         .attribute("repository_password", text().sensitive())
-        .attribute("keyring", text())
+        .attribute("keyring", text().assuming("/.gnupg/pubring.gpg"))
+        .attribute("render_subchart_notes", Attribute::optional(Type::Bool).assuming(true))
         .attribute("helm_major_version", Attribute::optional(Type::Number))
         .attribute("own_crds", Attribute::optional(Type::set(Type::String)))
         .block("postrender", NestedBlock::single(post_renderer).assignable())

@@ -45,14 +45,14 @@ impl ResourceType for YamlManifest {
             .attribute("override_namespace", Attribute::optional(Type::String))
             .attribute("sensitive_fields", paths())
             .attribute("ignore_fields", paths())
-            .attribute("field_manager", Attribute::optional(Type::String))
+            .attribute("field_manager", Attribute::optional(Type::String).assuming("kubectl"))
             .attribute("force_conflicts", flag())
             .attribute("force_new", flag())
             .attribute("server_side_apply", flag())
             .attribute("apply_only", flag())
-            .attribute("validate_schema", flag())
+            .attribute("validate_schema", flag().assuming(true))
             .attribute("wait", flag())
-            .attribute("wait_for_rollout", flag())
+            .attribute("wait_for_rollout", flag().assuming(true))
             .block("wait_for", NestedBlock::at_most_one(wait_for::block()))
     }
 

@@ -41,6 +41,10 @@ pub(super) trait Body: Send + Sync {
         value
     }
 
+    fn inherited(&self, value: Value) -> Value {
+        value
+    }
+
     fn volatile(&self, _value: &Value) -> Vec<Path> {
         Vec::new()
     }
@@ -165,6 +169,10 @@ impl ResourceType for Core {
         };
         let after = metadata::ARGUMENTS.into_iter().fold(before.unwrap_or(block.empty()), read);
         self.body.with_manifest(value.with("metadata", Value::list(block.ty(), [after])), manifest)
+    }
+
+    fn inherited(&self, value: Value) -> Value {
+        self.body.inherited(value)
     }
 
     fn with_name(&self, value: Value, name: &str) -> Value {

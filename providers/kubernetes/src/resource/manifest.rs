@@ -49,6 +49,11 @@ impl ResourceType for Manifest {
         value.with("object", object)
     }
 
+    /// Terraform's `object` has every field of the kind's schema. The next read gives ours.
+    fn inherited(&self, value: Value) -> Value {
+        value.with("object", Value::NULL)
+    }
+
     fn unsettled(&self, value: Value) -> Value {
         let object = outline::planned(value.get("manifest"), value.get("object"));
         value.with("object", object)

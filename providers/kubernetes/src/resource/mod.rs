@@ -61,6 +61,11 @@ pub trait ResourceType: Send + Sync {
     /// `value` with the arguments that spell `manifest`.
     fn with_manifest(&self, value: Value, manifest: &Json) -> Value;
 
+    /// `value`, which is from Terraform's state, less what Hullform would not have stored.
+    fn inherited(&self, value: Value) -> Value {
+        value
+    }
+
     /// `value` with a name that was generated for it.
     fn with_name(&self, value: Value, _name: &str) -> Value {
         value

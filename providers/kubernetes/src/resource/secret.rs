@@ -137,6 +137,14 @@ impl Body for Secret {
         with_data(value, &declared, issued)
     }
 
+    fn inherited(&self, value: Value) -> Value {
+        let token = Path::attribute("data").key(TOKEN);
+        match is_token(&value) {
+            true => value.update_at(&token.0, |_| Value::null(Type::String)),
+            false => value,
+        }
+    }
+
     fn volatile(&self, value: &Value) -> Vec<Path> {
         let issued = ISSUED.into_iter().filter(|_| is_token(value));
         issued.map(|key| Path::attribute("data").key(key)).collect()

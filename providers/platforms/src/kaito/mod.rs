@@ -59,6 +59,18 @@ impl Platform for Kaito {
         (group_kind == "karpenter.sh/NodeClaim").then(|| controller(NODE_PROVISIONER))
     }
 
+    fn chart_home(&self, chart: &str, version: &str) -> Option<String> {
+        match chart {
+            "workspace" | "ragengine" => {
+                Some("https://kaito-project.github.io/kaito/charts/kaito".into())
+            }
+            GPU_PROVISIONER => Some(format!(
+                "https://github.com/Azure/gpu-provisioner/raw/gh-pages/charts/{chart}-{version}.tgz"
+            )),
+            _ => None,
+        }
+    }
+
     fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
         let deployment =
             |image, args: &[String]| sketch::workload("Deployment", image, args, &Json::Null);

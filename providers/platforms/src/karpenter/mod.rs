@@ -51,6 +51,10 @@ impl Platform for Karpenter {
         }
     }
 
+    fn chart_home(&self, chart: &str, _version: &str) -> Option<String> {
+        (chart == "karpenter").then(|| "oci://mcr.microsoft.com/aks/karpenter".to_owned())
+    }
+
     fn sketch(&self, chart: &str, values: &Json) -> Option<Sketch> {
         let kinds = [NODE_POOL, NODE_CLASS, "karpenter.sh/NodeClaim"];
         let crds = kinds

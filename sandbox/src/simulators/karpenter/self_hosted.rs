@@ -113,7 +113,9 @@ fn check_facts(
         ("ARM_RESOURCE_GROUP", address.group.as_deref().unwrap_or_default(), None),
         ("KUBELET_IDENTITY_CLIENT_ID", kubelet["clientId"].text(), None),
     ] {
-        let actual = environment.find(name).or(default).unwrap_or(expected);
+        // One that it can do without may as well be empty.
+        let given = environment.find(name).filter(|text| !text.is_empty() || default.is_some());
+        let actual = given.or(default).unwrap_or(expected);
         if !actual.replace(' ', "").eq_ignore_ascii_case(expected) {
             return Err(format!("{name} is '{actual}', but this cluster's is '{expected}'"));
         }
