@@ -1,5 +1,6 @@
 //! The binary, as its users run it: against the sandbox, the real API server and the real helm.
 
+mod adoption;
 mod azure;
 mod backend;
 mod backend_changes;

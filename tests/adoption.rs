@@ -1,0 +1,189 @@
+//! Other people's files and states, and objects that exist. `scripts/test-full` has the real tools.
+
+use std::fs;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{Folder, Rehearsal, clusters, holds};
+
+fn state(resources: &[Json], outputs: &Json) -> String {
+    json!({"version": 4, "terraform_version": "1.11.5", "serial": 3, "lineage": "theirs",
+        "outputs": outputs, "resources": resources})
+    .to_string()
+}
+
+fn resource(module: &str, type_name: &str, name: &str, instances: &Json) -> Json {
+    let provider = type_name.split('_').next().unwrap();
+    json!({"module": module, "mode": "managed", "type": type_name, "name": name,
+        "provider": format!("provider[\"registry.opentofu.org/hashicorp/{provider}\"]"),
+        "instances": instances})
+}
+
+#[test]
+fn one_run_lists_every_lacking_type_with_its_way_out() {
+    let folder = Folder::with(
+        r#"
+        terraform {
+          required_version = "= 1.3.9"
+          required_providers {
+            azure   = { source = "hashicorp/azurerm", version = ">= 3.1, < 4.0.0" }
+            azuread = { source = "hashicorp/azuread", version = "~> 2.0" }
+            random  = "3.x"
+          }
+        }
+        resource "azurerm_key_vault" "a" { name = kubernetes_deployment_v1.b.id }
+        resource "kubernetes_deployment_v1" "b" {}
+        data "azurerm_signalr_service" "c" {}
+        resource "azuread_group" "d" {}
+        resource "azurerm_resource_grop" "e" {}"#,
+    );
+    folder.fails(&["plan", "-offline"]).never_says("1.3.9").says(&[
+        "warning: written for another version of azurerm",
+        "invalid version constraint",
+        "`resource \"azapi_resource\"` with `type = \"Microsoft.KeyVault/vaults@",
+        "`resource \"kubernetes_manifest\"` with `apiVersion = \"apps/v1\"`",
+        "`data \"azapi_resource\"`",
+        "a Terraform configuration of its own",
+        "did you mean `azurerm_resource_group`",
+    ]);
+}
+
+#[test]
+fn a_terraform_state_is_adopted_with_its_modules_and_keys() {
+    let folder = Folder::with(
+        r#"
+        module "team" {
+          source   = "./team"
+          for_each = toset(["a.b", "c"])
+        }
+        resource "terraform_data" "broken" {}
+        output "first" { value = module.team["c"].id }"#,
+    );
+    folder.write(
+        "team/main.tf",
+        "resource \"null_resource\" \"n\" { count = 1 }\noutput \"id\" { value = null_resource.n[0].id }",
+    );
+    let member = |key: &str| {
+        let instances = json!([{"index_key": 0, "attributes": {"id": key, "triggers": {}}}]);
+        resource(&format!("module.team[\"{key}\"]"), "null_resource", "n", &instances)
+    };
+    let objects = json!([{"status": "tainted", "attributes": {"id": "new"}},
+        {"deposed": "0a1b2c3d", "attributes": {"id": "old"}}]);
+    let text = state(
+        &[
+            member("a.b"),
+            member("c"),
+            resource("", "terraform_data", "broken", &objects),
+            resource("", "azurerm_key_vault", "keys", &json!([{"attributes": {"id": "/x"}}])),
+        ],
+        &json!({"first": {"value": "c", "type": "string"}}),
+    );
+    folder.write("terraform.tfstate", &text);
+    for command in [&["plan"][..], &["apply", "-auto-approve"]] {
+        folder.fails(command).says(&["hullform state import-terraform terraform.tfstate"]);
+    }
+    let import = ["state", "import-terraform", "terraform.tfstate"];
+    folder.ok(&[&import[..], &["-dry-run"]].concat()).says(&["Would adopt 4 of 5"]);
+    folder.ok(&import).says(&["Adopted 4 of 5", "Left out azurerm_key_vault.keys", "azapi_resource"]);
+    folder.ok(&import).says(&["Adopted 0 of 5", "the address is taken"]);
+    assert_eq!(
+        folder.changes(&[]),
+        ["terraform_data.broken: delete, create", "terraform_data.broken: delete"]
+    );
+    folder.apply(&[]).never_says("Changes to outputs");
+    folder.assert_converged(&[]);
+    assert_eq!(fs::read_to_string(folder.path("terraform.tfstate")).unwrap(), text);
+
+    for (text, why) in [
+        ("{\"version\": 4,".to_owned(), "is not JSON"),
+        (json!({"version": 3, "modules": []}).to_string(), "only format 4"),
+        (json!({"encrypted_data": "AAAA"}).to_string(), "encrypted"),
+        (state(&[member("c"), member("c")], &json!({})), "a second time"),
+        (state(&[member("\"")], &json!({})), "no valid address"),
+    ] {
+        folder.write("terraform.tfstate", text);
+        folder.fails(&import).says(&[why]);
+    }
+}
+
+/// One cluster serves generation, `import` and `import-terraform` in turn.
+#[test]
+fn what_exists_is_adopted_in_each_of_three_ways() {
+    let run = Rehearsal::start(Folder::with(&clusters(&["main"])));
+    run.apply(&[]);
+    run.use_cluster("azurerm_kubernetes_cluster.main");
+    run.write("app/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
+    run.write("app/templates/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: app}}");
+    run.helm(&["install", "app", "./app", "--set=size=3,db.password=hunter2-helm"]).exits_with(0);
+    for line in [
+        "create configmap notes --from-literal=for=${x}",
+        "create secret generic login --from-literal=key=hunter2-kubectl",
+    ] {
+        run.kubectl(&line.split(' ').collect::<Vec<_>>()).exits_with(0);
+    }
+    let group = format!("/subscriptions/{}/resourceGroups/rg", run.sandbox.subscription_id());
+    let cluster = format!("{group}/providers/Microsoft.ContainerService/managedClusters/main");
+    let provider = "provider \"kubernetes\" { cluster_id = azurerm_kubernetes_cluster.main.id }\n";
+    let imports = [
+        ("azurerm_resource_group.main", group.as_str()),
+        ("azurerm_kubernetes_cluster.main", &cluster),
+        ("helm_release.app", "default/app"),
+        ("kubernetes_manifest.notes", "apiVersion=v1,kind=ConfigMap,namespace=default,name=notes"),
+        ("kubernetes_secret_v1.login", "default/login"),
+    ];
+    let blocks = imports.map(|(to, id)| format!("import {{\n  to = {to}\n  id = \"{id}\"\n}}\n"));
+    run.write("new/main.tf", format!("{provider}{}", blocks.concat()));
+
+    run.fails(&["-chdir=new", "plan"]).says(&["-generate-config-out"]);
+    run.fails(&["-chdir=new", "plan", "-generate-config-out=main.tf"]).says(&["never overwritten"]);
+    let plan = run.ok(&["-chdir=new", "plan", "-generate-config-out=generated.tf"]);
+    plan.says(&["5 to import, 0 to add, 0 to change, 0 to destroy"]).never_says("hunter2");
+    let generated = run.path("new/generated.tf");
+    for text in ["= azurerm_resource_group.main.name", "[values[0].db.password]", "\"$${x}\""] {
+        assert!(holds(&generated, text), "{text} in {}", fs::read_to_string(generated).unwrap());
+    }
+    assert!(!holds(&generated, "hunter2") && !holds(&generated, "aHVudGVy"));
+
+    run.write("new/main.tf", provider);
+    for (address, id) in imports {
+        run.ok(&["-chdir=new", "import", address, id]);
+    }
+    run.assert_converged(&["-chdir=new"]);
+    run.fails(&["-chdir=new", "import", imports[0].0, &group]).says(&["already has an object"]);
+    run.write("new/twin.tf", "resource \"azurerm_resource_group\" \"twin\" {\nname = \"rg\"\nlocation = \"eastus\"\n}");
+    run.fails(&["-chdir=new", "import", "azurerm_resource_group.twin", &group])
+        .says(&["as azurerm_resource_group.main"]);
+
+    let release = r#"resource "helm_release" "app" {
+      name  = "app"
+      chart = "../app"
+      set   = [{ name = "size", value = 3 }, { name = "db.password", value = "hunter2-helm" }]
+    }"#;
+    run.write("old/main.tf", format!("{provider}{}{release}", clusters(&["main"])));
+    let one = |type_name, name, attributes: Json| {
+        resource("", type_name, name, &json!([{"attributes": attributes}]))
+    };
+    let set = |name, value| json!({"name": name, "value": value, "type": ""});
+    let resources = [
+        one("azurerm_resource_group", "main", json!({"id": group, "name": "rg", "managed_by": "", "tags": {}})),
+        one("azurerm_kubernetes_cluster", "main", json!({"id": cluster, "kube_config_raw": "a-stale-credential"})),
+        one("helm_release", "app", json!({"id": "app", "name": "app", "namespace": "default",
+            "chart": "../app", "version": "1.0.0", "status": "deployed", "verify": false,
+            "render_subchart_notes": true, "metadata": [{"version": "1.0.0", "revision": 1}],
+            "set": [set("db.password", "hunter2-helm"), set("size", "3")], "values": []})),
+    ];
+    run.write("old/terraform.tfstate", state(&resources, &json!({})));
+    run.ok(&["-chdir=old", "state", "import-terraform", "terraform.tfstate"]);
+    run.ok(&["-chdir=old", "state", "pull"]).never_says("a-stale-credential");
+    run.assert_converged(&["-chdir=old"]);
+    run.helm(&["upgrade", "app", "./app", "--set=size=4"]).exits_with(0);
+    run.run(&["-chdir=old", "drift"]).exits_with(2).says(&["revision 2 has other values"]);
+
+    run.write(
+        "hook/main.tf",
+        "resource \"terraform_data\" \"a\" {\n provisioner \"local-exec\" { command = \">ran\" }\n}",
+    );
+    run.apply(&["-chdir=hook"]).says(&["warning", "skipped in a rehearsal"]);
+    assert!(!run.path("hook/ran").exists());
+    run.assert_converged(&["-chdir=hook"]);
+}
