@@ -84,7 +84,11 @@ fn a_terraform_state_is_adopted_with_its_modules_and_keys() {
     }
     let import = ["state", "import-terraform", "terraform.tfstate"];
     folder.ok(&[&import[..], &["-dry-run"]].concat()).says(&["Would adopt 4 of 5"]);
-    folder.ok(&import).says(&["Adopted 4 of 5", "Left out azurerm_key_vault.keys", "azapi_resource"]);
+    folder.ok(&import).says(&[
+        "Adopted 4 of 5",
+        "Left out azurerm_key_vault.keys",
+        "azapi_resource",
+    ]);
     folder.ok(&import).says(&["Adopted 0 of 5", "the address is taken"]);
     assert_eq!(
         folder.changes(&[]),
@@ -150,7 +154,10 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     }
     run.assert_converged(&["-chdir=new"]);
     run.fails(&["-chdir=new", "import", imports[0].0, &group]).says(&["already has an object"]);
-    run.write("new/twin.tf", "resource \"azurerm_resource_group\" \"twin\" {\nname = \"rg\"\nlocation = \"eastus\"\n}");
+    run.write(
+        "new/twin.tf",
+        "resource \"azurerm_resource_group\" \"twin\" {\nname = \"rg\"\nlocation = \"eastus\"\n}",
+    );
     run.fails(&["-chdir=new", "import", "azurerm_resource_group.twin", &group])
         .says(&["as azurerm_resource_group.main"]);
 
@@ -165,12 +172,25 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     };
     let set = |name, value| json!({"name": name, "value": value, "type": ""});
     let resources = [
-        one("azurerm_resource_group", "main", json!({"id": group, "name": "rg", "managed_by": "", "tags": {}})),
-        one("azurerm_kubernetes_cluster", "main", json!({"id": cluster, "kube_config_raw": "a-stale-credential"})),
-        one("helm_release", "app", json!({"id": "app", "name": "app", "namespace": "default",
+        one(
+            "azurerm_resource_group",
+            "main",
+            json!({"id": group, "name": "rg", "managed_by": "", "tags": {}}),
+        ),
+        one(
+            "azurerm_kubernetes_cluster",
+            "main",
+            json!({"id": cluster, "kube_config_raw": "a-stale-credential",
+                "default_node_pool": [{"name": "system", "max_count": 0, "os_sku": ""}]}),
+        ),
+        one(
+            "helm_release",
+            "app",
+            json!({"id": "app", "name": "app", "namespace": "default",
             "chart": "../app", "version": "1.0.0", "status": "deployed", "verify": false,
             "render_subchart_notes": true, "metadata": [{"version": "1.0.0", "revision": 1}],
-            "set": [set("db.password", "hunter2-helm"), set("size", "3")], "values": []})),
+            "set": [set("db.password", "hunter2-helm"), set("size", "3")], "values": []}),
+        ),
     ];
     run.write("old/terraform.tfstate", state(&resources, &json!({})));
     run.ok(&["-chdir=old", "state", "import-terraform", "terraform.tfstate"]);

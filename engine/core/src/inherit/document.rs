@@ -80,7 +80,7 @@ pub(super) fn objects(document: &Json) -> Result<Vec<Foreign<'_>>, Diagnostic> {
 
 pub(super) fn outputs(document: &Json) -> impl Iterator<Item = (&str, Value)> {
     document["outputs"].as_object().into_iter().flatten().filter_map(|(name, output)| {
-        let value = Value::from_stored(output, &Type::Dynamic).ok()?;
+        let value = Value::from_stored(&output.into(), &Type::Dynamic).ok()?;
         Some((name.as_str(), if output["sensitive"] == true { value.sensitive() } else { value }))
     })
 }

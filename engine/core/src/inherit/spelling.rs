@@ -12,7 +12,8 @@ pub(super) fn decode(attributes: &Json, schema: &Block) -> Value {
             (Json::Array(blocks), Type::Object(_)) => blocks.first().unwrap_or(&Json::Null),
             (json, _) => json,
         };
-        let found = Value::from_stored(json, ty).or_else(|_| Value::from_json(json).convert(ty));
+        let found =
+            Value::from_stored(&json.into(), ty).or_else(|_| Value::from_json(json).convert(ty));
         value = found.into_iter().fold(value, |value, found| value.with(name, found));
     }
     for (name, nested) in &schema.blocks {

@@ -55,6 +55,10 @@ impl Provider for Kubectl {
         self.0.validate(mode, type_name, config)
     }
 
+    fn inherit(&self, type_name: &str, value: Value) -> Result<Value, Diagnostic> {
+        self.0.inherit(type_name, value)
+    }
+
     fn derives(&self, type_name: &str) -> bool {
         self.schema().data_sources.contains_key(type_name)
     }
