@@ -8,6 +8,10 @@ use super::sizing::uses_vllm;
 use crate::manifest::{Manifest, unlisted};
 use crate::rules::{KAITO_IMAGE_FAMILY, KAITO_WORKSPACE};
 
+pub(crate) const LABELS: &str = "resource.labelSelector.matchLabels";
+/// An annotation.
+pub(crate) const IMAGE_FAMILY: &str = "kaito.sh/node-image-family";
+
 pub(super) fn check(workspace: &Value) -> Diagnostics {
     let exactly_one = |parent: &str, names: &[&str]| exactly_one(workspace, parent, names);
     let problems = [
@@ -124,7 +128,7 @@ fn unlisted_annotation(workspace: &Value, name: &str, words: &[&str]) -> Option<
 }
 
 fn invalid_image_family(workspace: &Value) -> Option<Diagnostic> {
-    let path = field_path("metadata.annotations").key("kaito.sh/node-image-family");
+    let path = field_path("metadata.annotations").key(IMAGE_FAMILY);
     unknown_image_family(path.clone(), workspace.at(&path).as_str()?)
 }
 
@@ -134,7 +138,6 @@ pub(crate) fn unknown_image_family(path: Path, family: &str) -> Option<Diagnosti
 }
 
 fn selects_by_own_labels(workspace: &Value) -> Option<Diagnostic> {
-    const LABELS: &str = "resource.labelSelector.matchLabels";
     const OWN: [&str; 4] = ["workspace", "workspacenamespace", "ragengine", "ragenginenamespace"];
     let is_own =
         |key: &String| key.strip_prefix("kaito.sh/").is_some_and(|name| OWN.contains(&name));

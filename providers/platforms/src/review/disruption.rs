@@ -36,7 +36,7 @@ pub(super) fn notes(stack: &Stack<'_>) -> Findings {
 pub(super) fn stale_images(stack: &Stack<'_>) -> Findings {
     let stale = stack.of_kind(kaito::WORKSPACE).filter_map(|Object { by, manifest }| {
         let before = by.fact.before.as_ref()?;
-        let keys = ["kaito.sh/node-image-family", "kaito.sh/node-class-name"];
+        let keys = [kaito::shape::IMAGE_FAMILY, "kaito.sh/node-class-name"];
         keys.iter()
             .find(|key| before.annotation(key).as_str() != manifest.annotation(key).as_str())?;
         let kept = nodes(claims_of(stack, before).map(|claims| claims.len() as u64), "node")?;

@@ -6,7 +6,7 @@ use hullform_model::{Diagnostic, Json, Path, Value};
 use hullform_schemas::sizes::GpuSize;
 
 use super::{Findings, Object, Stack};
-use crate::kaito::shape::unknown_image_family;
+use crate::kaito::shape::{IMAGE_FAMILY, LABELS, unknown_image_family};
 use crate::kaito::sizing::{self, DEFAULT_CONTEXT, SIZE};
 use crate::kaito::{self, NodeSource, WORKSPACE};
 use crate::manifest::{Manifest, runs};
@@ -43,7 +43,6 @@ pub(super) fn check(stack: &Stack<'_>, is_partial: bool) -> Findings {
 
 /// The pools that a Workspace with no nodes of its own selects, and cannot run on.
 fn unfit_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
-    const LABELS: &str = "resource.labelSelector.matchLabels";
     let wanted = workspace.manifest.field(LABELS).entries();
     let Some(wanted) = wanted.filter(|it| !it.is_empty() && workspace.manifest.lacks(SIZE)) else {
         return Findings::new();
@@ -78,7 +77,7 @@ fn unfit_pools(stack: &Stack<'_>, workspace: Object<'_>) -> Findings {
 
 fn mismatch(workspace: &Value, source: NodeSource, has_karpenter: bool) -> Option<Diagnostic> {
     let (rule, size) = (KAITO_NODE_SOURCE, field_path(SIZE));
-    let family = field_path("metadata.annotations").key("kaito.sh/node-image-family");
+    let family = field_path("metadata.annotations").key(IMAGE_FAMILY);
     Some(match source {
         NodeSource::Own if workspace.has(SIZE) => rule.error(
             size,
