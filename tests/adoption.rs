@@ -140,6 +140,7 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
 
     run.fails(&["-chdir=new", "plan"]).says(&["-generate-config-out"]);
     run.fails(&["-chdir=new", "plan", "-generate-config-out=main.tf"]).says(&["never overwritten"]);
+    run.fails(&["-chdir=new", "plan", "-generate-config-out=a.hcl"]).says(&["generated.tf"]);
     let plan = run.ok(&["-chdir=new", "plan", "-generate-config-out=generated.tf"]);
     plan.says(&["5 to import, 0 to add, 0 to change, 0 to destroy"]).never_says("hunter2");
     let generated = run.path("new/generated.tf");
@@ -160,6 +161,14 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     );
     run.fails(&["-chdir=new", "import", "azurerm_resource_group.twin", &group])
         .says(&["as azurerm_resource_group.main"]);
+
+    // KAITO's own Terraform files install this chart too.
+    let chart = "https://charts.invalid/ragengine-0.12.0.tgz";
+    run.write(
+        "new/twin.tf",
+        format!("resource \"helm_release\" \"rag\" {{\nname = \"rag\"\nchart = \"{chart}\"\n}}"),
+    );
+    run.apply(&["-chdir=new"]).says(&["ragengines.kaito.sh", "1 added, 0 changed"]);
 
     let release = r#"resource "helm_release" "app" {
       name  = "app"

@@ -48,6 +48,8 @@ fn it_needs_its_credential_and_roles_and_keeps_them_until_its_machines_are_gone(
     assert_eq!(run.each("nodeclaims", ".metadata.name"), [""; 0]);
 
     without_a_role_or_the_credential_it_fails_and_says_why(&run);
+    // An optional setting may be empty.
+    run.edit(RELEASE, "var.cluster.kubelet_identity[0].client_id", "\"\"");
     run.apply(&[]);
     run.ok(&["destroy", "-auto-approve"]).reports_in_order(&teardown);
     run.assert_nothing_is_left();

@@ -68,6 +68,7 @@ printf 'import {\n  to = %s\n  id = "%s"\n}\n' >>main.tf \
 quietly plan hullform plan -generate-config-out=generated.tf
 grep -q '8 to import, 0 to add, 0 to change, 0 to destroy' "$top/plan.log" ||
   fail "the first plan is more than imports"
+if grep /subscriptions/ generated.tf; then fail "an ID is written where a reference should be"; fi
 quietly fmt hullform fmt -check generated.tf
 quietly apply hullform apply -auto-approve
 quietly second-plan hullform plan -detailed-exitcode

@@ -14,6 +14,11 @@ END
 start_sandbox terraform
 use_sandbox terraform
 
+# What it holds, and each operation so far. Reads are only counted.
+subscription() {
+  hullform sandbox show | grep -v '^  "requests":'
+}
+
 # adopt FOLDER [FIRST_TARGET]
 adopt() {
   run() { quietly "$1" "$2" -chdir="$folder" "${@:3}"; }
@@ -24,7 +29,7 @@ adopt() {
   run "$folder-tofu" tofu apply -auto-approve -parallelism=30
   step "OpenTofu has applied $folder/"
   cp "$folder/terraform.tfstate" "$folder.tfstate"
-  hullform sandbox show >"$folder-before.json"
+  subscription >"$folder-before.json"
 
   if hullform -chdir="$folder" plan >"$folder-advice.log" 2>&1; then fail "it planned over Terraform's state"; fi
   grep -q import-terraform "$folder-advice.log" || fail "it gave no advice"
@@ -36,7 +41,7 @@ adopt() {
     run "$folder-$round-apply" hullform apply -auto-approve
   done
   cmp "$folder/terraform.tfstate" "$folder.tfstate" || fail "Terraform's state was changed"
-  hullform sandbox show | cmp - "$folder-before.json" || fail "Azure was changed"
+  subscription | diff - "$folder-before.json" || fail "Azure was changed"
   step "Hullform has adopted $folder/"
 }
 

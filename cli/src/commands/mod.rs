@@ -1,13 +1,13 @@
 //! One module for each command.
 
 mod about;
-mod adopt;
 mod apply;
 mod doctor;
 mod drift;
 mod fmt;
 mod graph;
 mod guards;
+mod import;
 mod init;
 mod locking;
 mod migrate;
@@ -18,6 +18,7 @@ mod sandbox;
 mod secrecy;
 mod show;
 mod state;
+mod terraform_state;
 mod validate;
 mod whole_state;
 
@@ -89,7 +90,7 @@ async fn run_in_workspace(cli: Cli, location: Location, terminal: &Terminal) -> 
         }
         Command::Graph { format, variables } => graph::run(workspace, format, variables).await?,
         Command::Import { address, id, variables, lock } => {
-            adopt::object(workspace, &address, &id, variables, &lock).await?;
+            import::run(workspace, &address, &id, variables, &lock).await?;
         }
         Command::Untaint { address, lock } => state::untaint(workspace, &address, &lock).await?,
         Command::State(command) => state::run(workspace, command).await?,

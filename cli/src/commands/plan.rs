@@ -8,7 +8,7 @@ use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics};
 use hullform_state::plan_file::{self, SavedPlan};
 
-use super::{Outcome, accept, adopt, guards, leave_to_exit, secrecy};
+use super::{Outcome, accept, guards, import, leave_to_exit, secrecy, terraform_state};
 use crate::args::{DEFAULT_PARALLELISM, GoalArgs, PlanArgs, PlanningArgs};
 use crate::backend::Backend;
 use crate::render::{self, digest::Digest};
@@ -27,7 +27,7 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
     };
     if let Some((path, backend)) = args.generate_config_out.as_ref().zip(backend.as_ref()) {
         let (state, variables) = (backend.store.read().await?, &args.planning.variables);
-        adopt::generate_config(workspace, &state, variables, &options, path).await?;
+        import::generate_config(workspace, &state, variables, &options, path).await?;
     }
     let reading = backend.as_ref().map(Backend::start_reading);
     let (project, variables) = workspace.load_with(args.planning.variables.0.iter().cloned());
@@ -96,7 +96,7 @@ pub(super) async fn make(
     options: &PlanOptions,
 ) -> Outcome<(Plan, Diagnostics)> {
     if !options.offline {
-        adopt::check_for_terraform(state)?;
+        terraform_state::check_none_is_overlooked(state)?;
     }
     let (plan, warnings) = hullform_core::plan(project, variables, state, options).await;
     let plan = accept(workspace, (plan, warnings.clone()))?;

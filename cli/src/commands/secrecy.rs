@@ -2,7 +2,7 @@
 
 use hullform_model::Diagnostic;
 use hullform_model::plan::Plan;
-use hullform_model::store::State;
+use hullform_model::store::{Entry, State};
 
 use crate::backend::{ALLOW_SECRETS, Backend};
 use crate::workspace::Workspace;
@@ -29,6 +29,17 @@ pub(super) fn admit_state(
     let exposed = || hullform_core::secrets_in(state, &workspace.providers);
     let exposed = workspace.backends.passphrase.is_none().then(exposed).unwrap_or_default();
     heed(workspace, verdict(backend, exposed))
+}
+
+/// Call this before `entries` are appended by anything but an apply.
+pub(super) fn admit_entries(
+    workspace: &Workspace<'_>,
+    backend: &Backend,
+    entries: &[Entry],
+) -> Result<(), Diagnostic> {
+    let mut added = State::default();
+    entries.iter().for_each(|entry| added.record(entry.clone()));
+    admit_state(workspace, backend, &added)
 }
 
 /// Fails with an error, and prints a warning.

@@ -5,7 +5,7 @@ use hullform_model::store::{Entry, Journal, State};
 use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, ObjectAddress};
 
 use super::locking::Locking;
-use super::{Outcome, adopt, whole_state};
+use super::{Outcome, terraform_state, whole_state};
 use crate::args::{LockArgs, StateCommand};
 use crate::backend::Backend;
 use crate::render::{self, state::Listed};
@@ -41,7 +41,7 @@ pub(super) async fn run(workspace: &Workspace<'_>, command: StateCommand) -> Out
             dropped.iter().map(|address| format!("{verb} {address}\n")).collect()
         }
         StateCommand::ImportTerraform { file, dry_run, lock } => {
-            adopt::terraform_state(workspace, backend, &file, dry_run, &lock).await?
+            terraform_state::import(workspace, backend, &file, dry_run, &lock).await?
         }
         StateCommand::Pull => return whole_state::pull(backend).await,
         StateCommand::Push { file, force, lock } => {

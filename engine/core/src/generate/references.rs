@@ -45,9 +45,12 @@ impl<'a> References<'a> {
 
 /// The attribute of `object` that `text` comes from.
 fn source_in<'a>(object: &'a Unwritten<'_>, argument: &str, text: &str) -> Option<&'a str> {
+    // Servers spell one ID in several cases, and an argument that takes an ID ignores that.
+    let takes_id = argument == "scope" || argument.ends_with("_id") || argument.ends_with("_ids");
     let has = |name: &str| {
         let value = object.value.get(name);
-        value.as_str() == Some(text) && !value.is_sensitive()
+        let is_it = |own: &str| own == text || (takes_id && own.eq_ignore_ascii_case(text));
+        value.as_str().is_some_and(is_it) && !value.is_sensitive()
     };
     // As `resource_group_name` is the `name` of an `azurerm_resource_group`.
     let noun = object.site.address.resource.type_name.split_once('_').map(|(_, noun)| noun);

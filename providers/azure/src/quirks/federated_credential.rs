@@ -17,6 +17,10 @@ pub(super) struct FederatedCredential;
 
 #[async_trait]
 impl Quirks for FederatedCredential {
+    fn transcribed(&self, imported: Value) -> Value {
+        imported.with("parent_id", Value::NULL).with("resource_group_name", Value::NULL)
+    }
+
     fn grant(&self) -> Option<(&'static str, &'static str)> {
         Some((Capability::FEDERATED_CREDENTIAL, IDENTITY))
     }

@@ -16,10 +16,11 @@ use serde_json::json;
 use self::migration::Step;
 use super::pool::rotation::Turn;
 use super::pool::{self, PoolEdit, Rotation};
-use super::{Quirks, midway};
+use super::{Quirks, is_word, midway};
 use crate::arm::{Arm, Progress, Result, Route};
 use crate::catalog::{ResourceType, not_found};
 use crate::document::at;
+use crate::id::ResourceId;
 use crate::job::Job;
 use crate::kubeconfig::{self, Access};
 use crate::notes::Notes;
@@ -58,6 +59,27 @@ impl Quirks for Cluster {
         let cluster = Value::object([("id", ty.parse_id(id.unwrap_or(text))?.as_str().into())]);
         let named = |name: &str| Value::tuple([Value::object([("name", name.into())])]);
         Ok(cluster.with(POOL, pool.map_or(Value::NULL, named)))
+    }
+
+    fn transcribed(&self, imported: Value) -> Value {
+        // The kubelet identity that AKS makes is in the node resource group, and goes with it.
+        let identity = imported.get("kubelet_identity").item(0).get("user_assigned_identity_id");
+        let identity = identity.as_str().and_then(|id| ResourceId::parse(id).ok());
+        let group = identity.as_ref().and_then(|id| id.name_in("resourceGroups"));
+        let cluster = match group.is_some_and(|it| is_word(imported.get("node_resource_group"), it))
+        {
+            true => imported.with("kubelet_identity", Value::NULL),
+            false => imported,
+        };
+        let with_ranges_once = |network: Value| {
+            ["pod_cidrs", "service_cidrs"].into_iter().fold(network, |network, ranges| {
+                let is_single = network.get(ranges).children().count() == 1;
+                if is_single { network.with(ranges, Value::NULL) } else { network }
+            })
+        };
+        cluster
+            .update_at(&Path::attribute("network_profile").index(0).0, with_ranges_once)
+            .update_at(&pool_path().0, pool::without_autoscaled_count)
     }
 
     /// Midway through a rotation the default pool may be missing, and that is no drift.

@@ -26,8 +26,17 @@ const AUTOSCALING: &str = "auto_scaling_enabled";
 
 pub(super) struct Pool;
 
+pub(super) fn without_autoscaled_count(pool: Value) -> Value {
+    let is_autoscaled = pool.get("auto_scaling_enabled").as_bool() == Some(true);
+    if is_autoscaled { pool.with("node_count", Value::NULL) } else { pool }
+}
+
 #[async_trait]
 impl Quirks for Pool {
+    fn transcribed(&self, imported: Value) -> Value {
+        without_autoscaled_count(imported)
+    }
+
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         let mut problems = validate(config, &Path::default());
         if !spot::is_spot(config) && !config.get("priority").is_unknown() {
