@@ -97,7 +97,7 @@ fn what_is_absent_says_so() {
         ("terraform {\n  backend \"s3\" {}\n}", "the backend `s3` is not supported"),
         (
             "resource \"terraform_data\" \"a\" {\n  provisioner \"file\" {}\n}",
-            "`provisioner` is not supported",
+            "provisioner `file` is not supported",
         ),
         ("ephemeral \"a\" \"b\" {}", "`ephemeral` is not supported"),
         ("module \"m\" { source = \"Azure/aks/azurerm\" }", "not from registries"),
