@@ -147,7 +147,9 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     for text in ["= azurerm_resource_group.main.name", "[values[0].db.password]", "\"$${x}\""] {
         assert!(holds(&generated, text), "{text} in {}", fs::read_to_string(generated).unwrap());
     }
-    assert!(!holds(&generated, "hunter2") && !holds(&generated, "aHVudGVy"));
+    for text in ["hunter2", "aHVudGVy", "labels = null", "kubelet_identity", "managedFields"] {
+        assert!(!holds(&generated, text), "{text} in {}", fs::read_to_string(generated).unwrap());
+    }
 
     run.write("new/main.tf", provider);
     for (address, id) in imports {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use hullform_model::provider::{
     Applied, ApplyRequest, Configuration, Object, Operation, PlanRequest, Planned, Provider,
-    Session, StepContext,
+    Session, StepContext, Transcript,
 };
 use hullform_model::schema::ProviderSchema;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
@@ -96,6 +96,14 @@ impl Session for Resources {
 
     async fn apply(&self, request: ApplyRequest<'_>, context: &dyn StepContext) -> Applied {
         self.perform(request, context).await.unwrap_or_else(Applied::Failed)
+    }
+
+    /// `number` is the deprecated name of `numeric`.
+    fn transcribe(&self, _type_name: &str, imported: &Object) -> Transcript {
+        Transcript {
+            value: imported.value.clone().with("number", Value::NULL),
+            remarks: Vec::new(),
+        }
     }
 
     async fn import(&self, type_name: &str, id: &str) -> Result<Object, Diagnostic> {

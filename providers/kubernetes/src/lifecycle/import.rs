@@ -71,7 +71,7 @@ fn authored(live: &Json) -> Json {
         remove_at(&mut manifest, &field);
     }
     if let Some(metadata) = manifest.get_mut("metadata").and_then(Json::as_object_mut) {
-        metadata.retain(|_, field| *field != json!({}));
+        metadata.retain(|_, field| !field.is_null() && *field != json!({}));
     }
     manifest
 }
