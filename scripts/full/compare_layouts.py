@@ -58,8 +58,11 @@ def formatted(tool: str, name: str, texts: list[bytes]) -> list[bytes]:
 
 def agree(ours: bytes, theirs: bytes) -> bool:
     """OpenTofu drops a comment among a block's labels, and makes spaces of a lone BOM."""
-    uncommented = LABEL_COMMENT.sub(rb"\1", ours)
-    return theirs in (ours, uncommented) or (ours, theirs) == (b"", b"   ")
+    uncommented, dropped = LABEL_COMMENT.subn(rb"\1", ours)
+    if dropped:
+        # That also moves the comments which are aligned with its line.
+        return uncommented.split() == theirs.split()
+    return ours == theirs or (ours, theirs) == (b"", b"   ")
 
 
 def main() -> int:
