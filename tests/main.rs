@@ -13,6 +13,7 @@ mod checks;
 mod clusters;
 mod commands;
 mod connections;
+mod counts;
 mod crds;
 mod credentials;
 mod doctor;

@@ -221,6 +221,9 @@ impl Session for Connected {
             if value.get("status").is_unknown() { value.with("status", "new") } else { value };
         let verb = request.phase.map_or(verb.to_owned(), |phase| format!("{verb}:{phase}"));
         let turns = self.cloud.lock().unwrap().begin(request.address, &value, self.host.as_deref());
+        if value.get("zone").as_str() == Some("slow") {
+            context.stand_by();
+        }
         for _ in 0..turns {
             take_a_turn().await;
         }

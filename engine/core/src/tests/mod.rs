@@ -30,6 +30,7 @@ use crate::{ApplyOptions, Brake, PlanOptions, Project, Report};
 const CHILD: &str = r#"
     variable "sizes" { default = [1] }
     resource "fake_thing" "a" { size = var.sizes[0] }
+    output "id" { value = fake_thing.a.id }
 "#;
 
 /// A configuration, a state and a cloud.
@@ -38,6 +39,7 @@ struct Bench {
     journal: MemoryJournal,
     text: String,
     options: PlanOptions,
+    counts_waiting: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +80,7 @@ impl Bench {
         };
         let journal = MemoryJournal::default();
         let cloud = Cloud { state: journal.state.clone(), ..Cloud::default() };
-        Self { cloud: Arc::new(Mutex::new(cloud)), journal, text: text.to_owned(), options }
+        Self { cloud: Arc::new(Mutex::new(cloud)), journal, text: text.to_owned(), options, counts_waiting: false }
     }
 
     /// With `text` already applied.
@@ -155,7 +157,7 @@ impl Bench {
         self.cloud().begin_run(brake.clone());
         let options = ApplyOptions {
             parallelism: self.options.parallelism,
-            counts_waiting: false,
+            counts_waiting: self.counts_waiting,
             allow_loss: &[],
             brake: &brake,
             shell: &NoShell,

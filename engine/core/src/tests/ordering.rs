@@ -1,5 +1,7 @@
 //! The order of steps.
 
+use std::num::NonZeroUsize;
+
 use hullform_model::plan::Goal;
 
 use super::Bench;
@@ -43,6 +45,55 @@ fn independent_steps_run_together_within_the_limit_and_their_locks() {
         [at_once(""), at_once("lock = \"one\""), at_once("lock = count.index % 3")],
         [8, 1, 3]
     );
+}
+
+#[test]
+fn a_step_that_waits_makes_room_unless_the_limit_is_to_count_it() {
+    let at_once = |counts_waiting| {
+        let text = r#"resource "fake_thing" "a" {; count = 20; zone = "slow"; }"#;
+        let bench = Bench { counts_waiting, ..Bench::new(text) };
+        bench.converge();
+        bench.cloud().most_at_once
+    };
+    assert!(at_once(false) > 8);
+    assert_eq!(at_once(true), 8);
+}
+
+#[test]
+fn the_longest_path_starts_first() {
+    for (alone, first) in [("a", "z"), ("z", "a")] {
+        let mut bench = Bench::new(&format!(
+            r#"
+            resource "fake_thing" "{alone}" {{; count = 3; }}
+            resource "fake_thing" "{first}" {{}}
+            resource "fake_thing" "then" {{; uses = [fake_thing.{first}.id]; }}"#
+        ));
+        bench.options.parallelism = NonZeroUsize::MIN;
+        assert_eq!(bench.converge()[0], format!("create fake_thing.{first}"));
+    }
+}
+
+#[test]
+fn one_stored_dependency_stands_for_every_instance_of_a_module() {
+    let mut bench = Bench::applied(
+        r#"
+        module "m" {; source = "./child"; count = 3; }
+        data "fake_thing" "late" {; id = "t1"; depends_on = [module.m]; }
+        resource "fake_thing" "user" {; uses = module.m[*].id; }"#,
+    );
+    let user = &bench.state().objects[&"fake_thing.user".parse().unwrap()];
+    assert_eq!(user.dependencies.written, ["module.m.fake_thing.a".parse().unwrap()]);
+
+    bench.edit("count = 3", "count = 3; sizes = [count.index == 2 ? 5 : 1]");
+    assert_eq!(bench.changes(), ["Read data.fake_thing.late", "Update module.m[2].fake_thing.a"]);
+
+    bench.edit("module.m", "module.n").edit("\"m\"", "\"n\"");
+    let moved = "\nmoved {; from = module.m; to = module.n; }";
+    bench.text = format!("{}{moved}", bench.text.replace("5 : 1", "1 : 1"));
+    bench.options.goal = Goal::Destroy;
+    bench.options.targets = ["module.m", "module.n"].map(|it| it.parse().unwrap()).into();
+    let deletes = bench.converge();
+    assert_eq!((deletes.len(), deletes[0].as_str()), (4, "delete fake_thing.user"));
 }
 
 #[test]

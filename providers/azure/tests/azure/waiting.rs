@@ -100,6 +100,17 @@ async fn throttling_holds_back_other_requests_and_outlasts_the_usual_retries() {
 }
 
 #[tokio::test]
+async fn reads_keep_within_the_limit_without_being_told_to() {
+    let (_server, azure) = keeping().await;
+    let config = azure.config(GROUP, json!({"name": "rg", "location": "x"}));
+    let (object, started) = (azure.converge(GROUP, None, &config).await, Instant::now());
+    for _ in 0..500 {
+        azure.refreshed(GROUP, &object).await;
+    }
+    assert!(started.elapsed() >= Duration::from_secs(10), "250 at once, and then 25 a second");
+}
+
+#[tokio::test]
 async fn a_subnet_that_was_in_use_a_moment_ago_is_deleted_once_azure_agrees() {
     let (server, azure) = keeping().await;
     let subnet = stored(&id_of("Network/virtualNetworks/net/subnets/a"));
