@@ -117,8 +117,16 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     run.apply(&[]);
     run.use_cluster("azurerm_kubernetes_cluster.main");
     run.write("app/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-    run.write("app/templates/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: app}}");
+    run.write(
+        "app/templates/a.yaml",
+        include_str!("../scripts/full/adopted/chart/templates/deployment.yaml"),
+    );
     run.helm(&["install", "app", "./app", "--set=size=3,db.password=hunter2-helm"]).exits_with(0);
+    let as_terraform = json!([{"op": "replace", "path": "/metadata/managedFields/0/manager",
+        "value": "terraform-provider-helm_v3.1.2"}]);
+    run.kubectl(&["patch", "deploy/app", "--type=json", &format!("-p={as_terraform}")]);
+    let managers = "-o=jsonpath={.metadata.managedFields[*].manager}";
+    run.kubectl(&["get", "deploy/app", "--show-managed-fields", managers]).says(&["terraform-"]);
     for line in [
         "create configmap notes --from-literal=for=${x}",
         "create secret generic login --from-literal=key=hunter2-kubectl",
@@ -209,6 +217,8 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     run.assert_converged(&["-chdir=old"]);
     run.helm(&["upgrade", "app", "./app", "--set=size=4"]).exits_with(0);
     run.run(&["-chdir=old", "drift"]).exits_with(2).says(&["revision 2 has other values"]);
+    run.apply(&["-chdir=old"]);
+    run.assert_converged(&["-chdir=old"]);
 
     run.write(
         "hook/main.tf",

@@ -22,6 +22,11 @@ pub(super) struct Entry {
     baseline: Baseline,
 }
 
+/// Terraform's provider has helm built in, and writes under its own name.
+fn is_helm(manager: &str) -> bool {
+    manager == HELM || manager.starts_with("terraform-provider-helm")
+}
+
 /// `manifest` with digests in place of a Secret's data, and of a CRD's bulky schemas.
 pub(super) fn sealed(manifest: &Json) -> Json {
     let mut manifest = manifest.clone();
@@ -49,14 +54,15 @@ impl Entry {
         let manifest = sealed(manifest);
         let nothing = Baseline::default();
         let found = written.map(|live| compare::differences(&manifest, live, Some(&nothing)));
-        let respelt = found.iter().flatten().filter(|found| !found.is_by_hand());
+        let is_helms = |found: &Difference| found.holders.iter().all(|it| is_helm(&it.name));
+        let respelt = found.iter().flatten().filter(|found| !found.is_by_hand() || is_helms(found));
         Self { baseline: Baseline::accepting(respelt), manifest, secret }
     }
 
     /// For an object that helm wrote before our time. Nothing says which of its fields are secret.
     pub(super) fn inherited(manifest: &Json, has_secrets: bool, live: Option<&Json>) -> Self {
         let manifest = sealed(manifest);
-        let baseline = live.map(|live| Baseline::inherited(&manifest, live, HELM));
+        let baseline = live.map(|live| Baseline::inherited(&manifest, live, is_helm));
         let secret = Vec::from_iter(has_secrets.then(Path::default));
         Self { baseline: baseline.unwrap_or_default(), manifest, secret }
     }

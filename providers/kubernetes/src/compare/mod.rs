@@ -62,10 +62,11 @@ impl Baseline {
         Self(differences.into_iter().map(Difference::key).collect())
     }
 
-    /// For an object that `manager` wrote before our time. What it still holds counts as written.
-    pub fn inherited(declared: &Json, live: &Json, manager: &str) -> Self {
+    /// For an object that was written before our time. What its writer still holds counts as written.
+    pub fn inherited(declared: &Json, live: &Json, is_writer: fn(&str) -> bool) -> Self {
         let is_as_written = |found: &&Difference| {
-            is_blank(&found.declared) && found.live.is_null() || found.is_held_by(manager)
+            is_blank(&found.declared) && found.live.is_null()
+                || found.holders.iter().any(|holder| is_writer(&holder.name))
         };
         Self::accepting(all_differences(declared, live).iter().filter(is_as_written))
     }
