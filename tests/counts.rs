@@ -66,7 +66,9 @@ fn many_objects_are_read_with_one_list_and_no_helm() {
     let drift = traced(&tenant, &["drift"]).exits_with(2).says(&found);
     assert_eq!(count(&drift, &["GET", "/configmaps/setting-90", "404"]), 1);
     tenant.sign_in_as_reader("configmaps");
-    tenant.kubectl(r#"patch clusterrole reader --type=json -p=[{"op":"remove","path":"/rules/0/verbs/1"}]"#);
+    tenant.kubectl(
+        r#"patch clusterrole reader --type=json -p=[{"op":"remove","path":"/rules/0/verbs/1"}]"#,
+    );
     tenant.kubectl("auth can-i get configmaps --as=system:serviceaccount:default:reader");
     assert_eq!(requests(&traced(&tenant, &["drift"]).exits_with(2).says(&found)), [1, 120, 0]);
     tenant.sign_in_as_owner();

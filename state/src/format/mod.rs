@@ -8,6 +8,10 @@ use serde::Deserialize;
 
 /// Parses JSON that we wrote. Values nest deeper than serde_json allows by default.
 pub(crate) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> serde_json::Result<T> {
+    // Watching the stack is slow, and seldom needed.
+    if let Ok(shallow) = serde_json::from_slice(bytes) {
+        return Ok(shallow);
+    }
     let mut deserializer = serde_json::Deserializer::from_slice(bytes);
     deserializer.disable_recursion_limit();
     let parsed = T::deserialize(serde_stacker::Deserializer::new(&mut deserializer))?;

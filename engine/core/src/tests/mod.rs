@@ -80,7 +80,13 @@ impl Bench {
         };
         let journal = MemoryJournal::default();
         let cloud = Cloud { state: journal.state.clone(), ..Cloud::default() };
-        Self { cloud: Arc::new(Mutex::new(cloud)), journal, text: text.to_owned(), options, counts_waiting: false }
+        Self {
+            cloud: Arc::new(Mutex::new(cloud)),
+            journal,
+            text: text.to_owned(),
+            options,
+            counts_waiting: false,
+        }
     }
 
     /// With `text` already applied.

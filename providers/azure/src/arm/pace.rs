@@ -87,7 +87,8 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn only_polls_of_aks_wait_for_its_slower_bucket() {
         let seconds_for_200 = async |provider: &str| {
-            let url = format!("https://x/subscriptions/s/providers/{provider}/locations/l/operations/1");
+            let url =
+                format!("https://x/subscriptions/s/providers/{provider}/locations/l/operations/1");
             let (pace, started) = (Pace::default(), Instant::now());
             for _ in 0..200 {
                 pace.await_turn(&Method::GET, &url.parse().unwrap()).await;

@@ -8,7 +8,7 @@ mod settings;
 mod traced;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hullform_model::host::Host;
 use hullform_model::provider::{
@@ -36,6 +36,8 @@ pub struct Connector {
     cloud: Cloud,
     settings: Option<Settings>,
     offline: bool,
+    /// Every object asks, and the answer may take reading a file.
+    server: OnceLock<String>,
     /// Through credentials that the settings hold.
     written: OnceCell<Connection>,
     /// Through credentials that the cloud hands out, by cluster ID.
@@ -56,6 +58,7 @@ impl Connector {
             cloud: Cloud { clusters, config: config.unwrap_or(Value::NULL) },
             settings: Settings::parse(settings)?,
             offline: configuration.offline,
+            server: OnceLock::new(),
             written: OnceCell::new(),
             managed: Mutex::default(),
         })
@@ -92,9 +95,10 @@ impl Connector {
     /// The configured cluster as a target names it, if that is known.
     pub fn host(&self) -> Option<String> {
         let settings = self.settings.as_ref().filter(|settings| !settings.is_cluster_unknown())?;
-        settings
-            .managed_id()
-            .or_else(|| Some(host_name(&server_url(&settings.kubeconfig(&self.host).ok()?).ok()?)))
+        settings.managed_id().or_else(|| self.server.get().cloned()).or_else(|| {
+            let server = server_url(&settings.kubeconfig(&self.host).ok()?).ok()?;
+            Some(self.server.get_or_init(|| host_name(&server)).clone())
+        })
     }
 
     /// The configured cluster, to write to.

@@ -6,6 +6,9 @@ use crate::ObjectRef;
 
 /// `manifest` with strings for the numbers and bools in its well-known maps of text.
 pub(super) fn with_text_converted(manifest: &Value) -> Value {
+    if !manifest.any(&needs_converting) {
+        return manifest.clone();
+    }
     let text = |field: &str| manifest.get(field).as_str().unwrap_or_default();
     let kind = ObjectRef::new(text("apiVersion"), text("kind"), None, "");
     let own = match kind.group_kind().as_str() {
@@ -66,13 +69,13 @@ fn converted(map: &Value) -> Value {
 
 /// Like [`Value::map_children`], for a change that may give a child another type.
 fn rebuilt(value: &Value, change: impl Fn(Option<&str>, &Value) -> Value) -> Value {
-    let changed = match (value.entries(), value.items()) {
-        (Some(entries), _) => Value::object(
-            entries.iter().map(|(name, entry)| (name.clone(), change(Some(name), entry))),
-        ),
-        (_, Some(items)) => Value::tuple(items.iter().map(|item| change(None, item))),
-        _ => return value.clone(),
-    };
-    let is_same = changed.children().eq(value.children());
-    if is_same { value.clone() } else { changed.marked(value.marks()) }
+    let mut names = value.entries().into_iter().flat_map(|entries| entries.keys());
+    let changed: Vec<_> =
+        value.children().map(|child| change(names.next().map(String::as_str), child)).collect();
+    match value.entries() {
+        _ if changed.iter().eq(value.children()) => return value.clone(),
+        Some(entries) => Value::object(entries.keys().zip(changed)),
+        None => Value::tuple(changed),
+    }
+    .marked(value.marks())
 }
