@@ -2,11 +2,10 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
-use std::thread;
 
 use hcl::edit::expr::{Expression, ForExpr, TraversalOperator};
 use hcl::edit::structure::{self, BlockLabel, Structure};
-use hcl::edit::{Decorated, Ident, parser};
+use hcl::edit::{Decorated, Ident};
 use hullform_model::address::is_identifier;
 use hullform_model::{Diagnostic, Diagnostics, Number, Span, Value};
 
@@ -17,98 +16,17 @@ use super::{
 };
 
 const MAX_STEPS: usize = 128;
-/// The least text that is worth a thread of its own.
-const BYTES_PER_THREAD: usize = 32 << 10;
-/// What hcl-rs needs, unoptimised, for the deepest nesting that the scan lets through.
-const STACK_BYTES: usize = 64 << 20;
 
-pub(super) fn body(source: Text<'_>, code: &Code, problems: &mut Diagnostics) -> Body {
-    let bounds: Vec<_> = [&[0], code.item_ends.as_slice(), &[code.prepared.len()]].concat();
-    let items: Vec<_> = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
-    let threads = match code.prepared.len() / BYTES_PER_THREAD {
-        0 | 1 => 1,
-        most => most.min(thread::available_parallelism().map_or(1, usize::from)),
-    };
-    let mut shares = items.chunks(items.len().div_ceil(threads));
-    let lower = |share| top_level(source, code, share);
-    thread::scope(|scope| {
-        let own = shares.next().unwrap_or_default();
-        let builder = || thread::Builder::new().stack_size(STACK_BYTES);
-        let others: Vec<_> = shares
-            .map(|share| (share, builder().spawn_scoped(scope, move || lower(share))))
-            .collect();
-        let others = others.into_iter().map(|(share, thread)| {
-            thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| lower(share))
-        });
-        let mut whole = Body::default();
-        for (mut part, found) in [lower(own)].into_iter().chain(others) {
-            whole.attributes.append(&mut part.attributes);
-            whole.blocks.append(&mut part.blocks);
-            problems.extend(found);
-        }
-        whole
-    })
-}
-
-fn top_level(source: Text<'_>, code: &Code, items: &[Range<usize>]) -> (Body, Diagnostics) {
-    let (mut body, mut problems) = (Body::default(), Diagnostics::new());
-    for item in items.iter().filter(|item| !code.prepared[item.start..item.end].trim().is_empty()) {
-        let lowering = Lowering { source, code, base: item.start };
-        match parser::parse_body(&code.prepared[item.clone()]) {
-            Ok(parsed) => lowering.extend(&mut body, &parsed, &mut problems),
-            Err(error) => problems.push(lowering.refusal(&error)),
-        }
-    }
-    (body, problems)
-}
-
-pub(super) fn expression(source: Text<'_>, code: &Code) -> Result<Expr, Diagnostic> {
-    expression_in(source, code, &code.prepared)
-}
-
-/// Parses `tail`, which is the end of the prepared text of `code`.
-pub(super) fn expression_in(source: Text<'_>, code: &Code, tail: &str) -> Result<Expr, Diagnostic> {
-    let tail = tail.trim_start();
-    let lowering = Lowering { source, code, base: code.start + code.prepared.len() - tail.len() };
-    lowering.expr(&parser::parse_expr(tail.trim_end()).map_err(|error| lowering.refusal(&error))?)
-}
-
-struct Lowering<'a> {
-    source: Text<'a>,
-    code: &'a Code,
+pub(super) struct Lowering<'a> {
+    pub(super) source: Text<'a>,
+    pub(super) code: &'a Code,
     /// Where the text that hcl-rs was given starts.
-    base: usize,
+    pub(super) base: usize,
 }
 
 type Operators<'a> = Peekable<std::slice::Iter<'a, Decorated<TraversalOperator>>>;
 
 impl Lowering<'_> {
-    /// hcl-rs lists the characters that it would accept, but in the prepared text, which misleads.
-    fn refusal(&self, error: &parser::Error) -> Diagnostic {
-        let at = self.base + error.location().offset();
-        let expected = error.message().split_once("expected").unwrap_or_default().1;
-        let (detail, hint) = if expected.contains("letter or digit") {
-            (
-                "Expected an expression.".to_owned(),
-                "an expression ends with its line, unless it is in brackets",
-            )
-        } else if expected.contains("`]`") {
-            (
-                "Expected a comma or a closing bracket.".to_owned(),
-                "separate the items of a list with commas",
-            )
-        } else {
-            let mut detail = error.message().replace('\n', "; ") + ".";
-            detail.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-            (
-                detail,
-                "an argument is `name = value` on a line of its own, and a block is `kind \"label\" { … }`",
-            )
-        };
-        let is_line_end = self.source.text.as_bytes().get(at).is_none_or(u8::is_ascii_whitespace);
-        syntax_error(detail, self.source.span(at..at + usize::from(!is_line_end))).hint(hint)
-    }
-
     fn range(&self, node: &impl hcl::edit::Span) -> Range<usize> {
         let range = node.span().unwrap_or_default();
         self.base + range.start..self.base + range.end
@@ -122,7 +40,12 @@ impl Lowering<'_> {
         Name { text: ident.as_str().into(), span: self.span(ident) }
     }
 
-    fn extend(&self, body: &mut Body, parsed: &structure::Body, problems: &mut Diagnostics) {
+    pub(super) fn extend(
+        &self,
+        body: &mut Body,
+        parsed: &structure::Body,
+        problems: &mut Diagnostics,
+    ) {
         for structure in parsed {
             match structure {
                 Structure::Attribute(attribute) => {
@@ -176,7 +99,7 @@ impl Lowering<'_> {
         Ok(exprs)
     }
 
-    fn expr(&self, parsed: &Expression) -> Result<Expr, Diagnostic> {
+    pub(super) fn expr(&self, parsed: &Expression) -> Result<Expr, Diagnostic> {
         let (range, span) = (self.range(parsed), self.span(parsed));
         let kind = match parsed {
             Expression::Null(_) => ExprKind::Literal(Value::NULL),

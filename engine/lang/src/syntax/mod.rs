@@ -7,6 +7,7 @@
 mod ast;
 mod json;
 mod lower;
+mod parse;
 mod scan;
 mod template;
 
@@ -44,13 +45,13 @@ pub(crate) fn parse_file(name: &str, text: Text<'_>) -> (Body, Diagnostics) {
         problems.keep(json::parse(text))
     } else {
         let code = problems.keep(scan::body(text));
-        code.map(|code| lower::body(text, &code, &mut problems))
+        code.map(|code| parse::body(text, &code, &mut problems))
     };
     (body.unwrap_or_default(), problems)
 }
 
 pub(crate) fn parse_expression(text: Text<'_>) -> Result<Expr, Diagnostic> {
-    lower::expression(text, &scan::expression(text)?)
+    parse::expression(text, &scan::expression(text)?)
 }
 
 /// Parses text that is a template from its first byte, as a template file is.

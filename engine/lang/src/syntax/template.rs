@@ -4,7 +4,7 @@ use hullform_model::address::is_identifier;
 use hullform_model::{Diagnostic, Span};
 
 use super::scan::{RawTemplate, Sequence, Token, continues_name, length_while};
-use super::{Expr, ExprKind, ForHead, TemplatePart, Text, lower, syntax_error};
+use super::{Expr, ExprKind, ForHead, TemplatePart, Text, parse, syntax_error};
 
 const MAX_DIRECTIVE_DEPTH: usize = 64;
 
@@ -19,7 +19,7 @@ pub(super) fn build(source: Text<'_>, raw: &RawTemplate) -> Result<Expr, Diagnos
     if let [Token::Sequence(only)] = raw.tokens.as_slice()
         && !only.is_directive
     {
-        return lower::expression(source, &only.code);
+        return parse::expression(source, &only.code);
     }
     if let ([Token::Text(text)], false) = (raw.tokens.as_slice(), raw.flush) {
         return Ok(Expr::literal(text.as_str(), span));
@@ -114,10 +114,10 @@ impl<'a> Builder<'a> {
             let (keyword, rest) = word(&sequence.code.prepared);
             parts.push(match keyword {
                 _ if !sequence.is_directive => {
-                    TemplatePart::Text(lower::expression(self.source, &sequence.code)?)
+                    TemplatePart::Text(parse::expression(self.source, &sequence.code)?)
                 }
                 "if" => {
-                    let condition = lower::expression_in(self.source, &sequence.code, rest)?;
+                    let condition = parse::expression_in(self.source, &sequence.code, rest)?;
                     let (then, mut closer) = self.parts(depth + 1)?;
                     let mut otherwise = Vec::new();
                     if let Some(("else", _)) = closer {
@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
         if keyword != "in" || !key.into_iter().chain([value]).all(is_identifier) {
             return Err(syntax_error("Expected `for NAME in …` or `for KEY, NAME in …`.", span));
         }
-        let collection = lower::expression_in(self.source, &sequence.code, rest)?;
+        let collection = parse::expression_in(self.source, &sequence.code, rest)?;
         Ok(ForHead { key: key.map(Into::into), value: value.into(), collection })
     }
 }
