@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use hullform_core::Authors;
-use hullform_model::plan::{Action, Goal, Plan};
+use hullform_model::plan::{Action, Change, Goal, Plan};
 use hullform_model::provider::{Author, FieldChange, Note, NoteKind, Part, PartAction, Providers};
 use hullform_model::{InstanceAddress, Mode, ObjectAddress, Resource};
 
@@ -136,9 +136,9 @@ fn remarks(plan: &Plan, position: usize) -> Vec<(anstyle::Style, String)> {
         let dependencies = &change.dependencies;
         // An update does not wait for what stays as it is.
         let is_idle = |address: &InstanceAddress| {
-            let found = plan.changes.binary_search_by(|it| it.address.cmp(&address.current()));
+            let other = Change::find(&plan.changes, &address.current());
             change.action == Action::Update
-                && found.is_ok_and(|at| plan.changes[at].action == Action::Keep)
+                && other.is_some_and(|other| other.action == Action::Keep)
         };
         let inferred = (dependencies.inferred.iter())
             .filter(|edge| !dependencies.is_written(&edge.after.block) && !is_idle(&edge.after));

@@ -179,6 +179,11 @@ impl Change {
         }
     }
 
+    /// The change of one object, among `changes` that are sorted as [`Plan::changes`] is.
+    pub fn find<'a>(changes: &'a [Self], address: &ObjectAddress) -> Option<&'a Self> {
+        changes.binary_search_by(|change| change.address.cmp(address)).ok().map(|at| &changes[at])
+    }
+
     /// Stands for what it is made from besides its arguments, such as a chart.
     pub fn fingerprint(&self) -> &Json {
         &self.private["digest"]

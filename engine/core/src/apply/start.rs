@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hullform_lang::config::Item;
-use hullform_model::plan::{Action, Plan, Task};
+use hullform_model::plan::{Action, Change, Plan, Task};
 use hullform_model::provider::Object;
 use hullform_model::store::{Entry, StateVersion, StoredObject};
 use hullform_model::{
@@ -107,8 +107,8 @@ impl Run<'_> {
                 let value =
                     self.open(&self.prior_sessions, &stored.provider, address, &object).await?;
                 self.prior_world.set(&address.instance, value.clone());
-                let found = self.plan.changes.binary_search_by(|it| it.address.cmp(address));
-                if found.is_ok_and(|at| self.plan.changes[at].action == Action::Keep) {
+                let change = Change::find(&self.plan.changes, address);
+                if change.is_some_and(|change| change.action == Action::Keep) {
                     self.world.set(&address.instance, value);
                 }
             }
@@ -159,7 +159,7 @@ impl Run<'_> {
             {
                 continue;
             }
-            let span = self.project.config.block(&instance.block).map(|block| block.span);
+            let span = self.project.config.span_of(&instance.block);
             match self.prior_sessions.get(&change.provider, span).await {
                 Ok(session) => {
                     let value = if change.after.is_null() { &change.before } else { &change.after };

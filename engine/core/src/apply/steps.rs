@@ -227,7 +227,7 @@ impl Run<'_> {
             .filter(|_| self.plan.changes[change].action == Action::Replace)?;
         let aside = current.aside(|address| {
             state.objects.contains_key(address)
-                || self.plan.changes.binary_search_by(|c| c.address.cmp(address)).is_ok()
+                || Change::find(&self.plan.changes, address).is_some()
         });
         let object = self.objects.borrow().get(current)?.clone();
         self.objects.borrow_mut().insert(aside.clone(), object);
@@ -274,7 +274,7 @@ impl Run<'_> {
         let deposed = self.deposed.borrow().get(&work.change).cloned();
         let address = deposed.as_ref().unwrap_or(&self.plan.changes[work.change].address);
         let prior = &self.existing(address)?;
-        let span = self.project.config.block(&address.instance.block).map(|block| block.span);
+        let span = self.project.config.span_of(&address.instance.block);
         let stored = self
             .state
             .borrow()

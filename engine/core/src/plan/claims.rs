@@ -12,9 +12,7 @@ pub(super) fn check(config: &Config, drafts: &[Draft]) -> Result<(), Diagnostics
     let mut problems = Diagnostics::new();
     let blame = |summary: &str, draft: &Draft| {
         let address = &draft.change.address;
-        Diagnostic::error(summary)
-            .or_at(config.block(&address.instance.block).map(|block| block.span))
-            .about(address)
+        Diagnostic::error(summary).or_at(config.span_of(&address.instance.block)).about(address)
     };
     let managed =
         || drafts.iter().filter(|draft| draft.change.address.instance.mode() == Mode::Managed);

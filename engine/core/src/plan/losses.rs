@@ -14,12 +14,7 @@ pub(super) type SweptAlong = BTreeMap<InstanceAddress, InstanceAddress>;
 impl Planner<'_> {
     /// Looks at every object that is to stay while something that it was linked to is deleted.
     pub(super) fn losses(&self, changes: &[Change]) -> Result<SweptAlong, Diagnostics> {
-        let change_of = |address: &InstanceAddress| {
-            changes
-                .binary_search_by(|change| change.address.cmp(&address.current()))
-                .ok()
-                .map(|at| &changes[at])
-        };
+        let change_of = |address: &InstanceAddress| Change::find(changes, &address.current());
         let action_of = |address: &InstanceAddress| {
             change_of(address).map_or(Action::Keep, |change| change.action)
         };
@@ -34,7 +29,7 @@ impl Planner<'_> {
                 continue;
             }
             let planned = change_of(instance).filter(|change| change.action != Action::Forget);
-            let span = self.project.config.block(&instance.block).map(|block| block.span);
+            let span = self.project.config.span_of(&instance.block);
             for InferredEdge { after, reason, holds } in &prior.standing.dependencies.inferred {
                 let mut now = planned.iter().flat_map(|change| &change.dependencies.inferred);
                 let comes_back = now.any(|edge| match action_of(&edge.after) {

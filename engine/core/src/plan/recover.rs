@@ -107,7 +107,7 @@ impl Planner<'_> {
         if begun.draft.target.as_ref().is_some_and(|it| self.gone.borrow().contains(&it.host)) {
             return Ok(Leftover::Nothing);
         }
-        let span = self.project.config.block(&address.block).map(|block| block.span);
+        let span = self.project.config.span_of(&address.block);
         let session = self.session_for_existing(&self.standing_of(address, begun), span).await?;
         let found = self.limited(begun.look(&*session, address, is_last_look)).await;
         found.map_err(|error| error.or_at(span).about(address).into())
@@ -162,13 +162,9 @@ impl Planner<'_> {
 
     /// The entries that move intents, and clear those that no step of `changes` is to finish.
     pub(super) fn intent_entries(&self, changes: &[Change]) -> Vec<Entry> {
-        let action_at = |address: &ObjectAddress| {
-            let found = changes.binary_search_by(|change| change.address.cmp(address));
-            found.ok().map(|at| changes[at].action)
-        };
         let is_settled = |address: &ObjectAddress, intent: &Intent| {
             let is_refreshed = !self.options.offline && self.reach.targets(&address.instance);
-            match action_at(address) {
+            match Change::find(changes, address).map(|change| change.action) {
                 _ if self.settled.borrow().contains(address) => true,
                 _ if intent.may_have_created() || !is_refreshed => false,
                 None | Some(Action::Forget) => true,

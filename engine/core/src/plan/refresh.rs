@@ -202,7 +202,7 @@ impl Planner<'_> {
         let Some(object) = prior.object.as_ref().filter(|_| !self.options.offline) else {
             return Ok(Value::NULL.into());
         };
-        let span = self.project.config.block(&address.block).map(|block| block.span);
+        let span = self.project.config.span_of(&address.block);
         let session = self.session_for_existing(&prior.standing, span).await?;
         let planned = self.limited(session.plan_delete(address.type_name(), object)).await;
         planned.map_err(|error| Secrets::of([&object.value]).scrubbed(error).or_at(span).into())
@@ -260,19 +260,13 @@ impl Planner<'_> {
         changes: &[Change],
     ) -> Result<(Vec<Entry>, Vec<Drift>), Diagnostics> {
         let (mut kept, mut rewritten, mut drift) = (Vec::new(), Vec::new(), Vec::new());
-        let change_of = |address: &ObjectAddress| {
-            changes
-                .binary_search_by(|change| change.address.cmp(address))
-                .ok()
-                .map(|at| &changes[at])
-        };
         for (address, prior) in self.priors.take() {
             // What an unfinished step has done was not done outside Hullform.
             if self.options.goal == Goal::Refresh || !self.intents.contains_key(&address) {
                 drift.extend(prior.drift(&address));
             }
             let Some(object) = &prior.object else { continue };
-            let standing = match change_of(&address) {
+            let standing = match Change::find(changes, &address) {
                 Some(change)
                     if change.action == Action::Keep && self.options.goal == Goal::Converge =>
                 {

@@ -109,6 +109,11 @@ impl Config {
         self.resource(self.module_at(&address.module)?, &address.resource)
     }
 
+    /// Where the block is declared, if it still is.
+    pub fn span_of(&self, address: &BlockAddress) -> Option<Span> {
+        self.block(address).map(|block| block.span)
+    }
+
     /// The `provider` block that `name` means in a module: its own, one passed to it, or the
     /// default one of its caller.
     pub fn provider_for(&self, mut id: ModuleId, name: &ProviderName) -> Option<ProviderAddress> {
