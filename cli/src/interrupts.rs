@@ -17,8 +17,7 @@ pub(crate) async fn heeding<T>(
     say: impl Fn(&str),
     apply: impl Future<Output = T>,
 ) -> Result<T, Diagnostic> {
-    let mut signals = Signals::listen()
-        .map_err(|error| Diagnostic::error("cannot listen for signals").caused_by(&error))?;
+    let mut signals = listen()?;
     let second_signal = async {
         signals.next().await;
         brake.stop();
@@ -48,9 +47,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn start() -> Result<Self, Diagnostic> {
-        let signals = Signals::listen()
-            .map_err(|error| Diagnostic::error("cannot listen for signals").caused_by(&error))?;
-        Ok(Self { signals, was_signalled: false })
+        Ok(Self { signals: listen()?, was_signalled: false })
     }
 
     /// Runs `work` until it ends or a signal comes. It does not start if one has come before.
@@ -76,6 +73,11 @@ impl Watch {
         let result = self.first_of(work).await?;
         self.first_of(async { result }).await
     }
+}
+
+fn listen() -> Result<Signals, Diagnostic> {
+    Signals::listen()
+        .map_err(|error| Diagnostic::error("cannot listen for signals").caused_by(&error))
 }
 
 #[cfg(unix)]

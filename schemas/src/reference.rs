@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hullform_model::schema::Presence;
-use hullform_model::{Diagnostic, Json, Type};
+use hullform_model::{Diagnostic, Json};
 
 use crate::azure::{self, AzureType};
 use crate::kinds::{self, Kind};
@@ -134,21 +134,9 @@ fn notes(field: &Field, is_writable: bool, is_top: bool) -> Vec<String> {
 
 fn shape(field: &Field) -> String {
     match &field.shape {
-        Shape::Attribute(ty) => type_name(ty),
+        Shape::Attribute(ty) => ty.as_written(),
         Shape::Integer => "number".to_owned(),
         Shape::Block => "block".to_owned(),
         Shape::Blocks => "blocks".to_owned(),
-    }
-}
-
-fn type_name(ty: &Type) -> String {
-    match ty {
-        Type::String => "string".to_owned(),
-        Type::Number => "number".to_owned(),
-        Type::Bool => "bool".to_owned(),
-        Type::List(element) => format!("list({})", type_name(element)),
-        Type::Set(element) => format!("set({})", type_name(element)),
-        Type::Map(element) => format!("map({})", type_name(element)),
-        _ => "any".to_owned(),
     }
 }

@@ -40,7 +40,7 @@ pub(crate) fn open<T: DeserializeOwned>(
 }
 
 /// The JSON of a line that is whole and unchanged.
-pub(crate) fn intact(line: &[u8]) -> Option<&[u8]> {
+fn intact(line: &[u8]) -> Option<&[u8]> {
     let (start, json) = line.strip_suffix(b"\n")?.split_at_checked(9)?;
     (start == checksum(json).as_bytes()).then_some(json)
 }

@@ -63,8 +63,8 @@ impl Document {
             Some(*total)
         });
         let most = lengths.position(|total| total > self.limit).unwrap_or(self.items.len());
-        let pages = (0..=most).rev().map(|shown| self.page(shown));
-        pages.into_iter().find(|page| page.len() <= self.limit).ok_or_else(|| {
+        let mut pages = (0..=most).rev().map(|shown| self.page(shown));
+        pages.find(|page| page.len() <= self.limit).ok_or_else(|| {
             Diagnostic::error("-max-bytes is too small")
                 .detail(format!("The headline alone takes {} bytes.", self.page(0).len()))
         })

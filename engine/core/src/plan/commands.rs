@@ -91,15 +91,13 @@ fn concealed(value: &Value, secrets: &Secrets) -> Value {
 }
 
 fn shown(value: &Value) -> String {
-    const UNKNOWN: &str = "(known after apply)";
     let piece = |piece: &Piece| match piece {
         Piece::Text(text) => text.to_string(),
-        Piece::Hole(Some(origin)) => format!("({}.{})", origin.address, origin.path),
-        Piece::Hole(None) => UNKNOWN.to_owned(),
+        Piece::Hole(Some(origin)) => format!("({origin})"),
+        Piece::Hole(None) => "(known after apply)".to_owned(),
     };
     match (value.data(), value.entries()) {
         _ if value.is_sensitive() => "(sensitive value)".to_owned(),
-        (Data::Unknown(unknown), _) if unknown.pieces().is_empty() => UNKNOWN.to_owned(),
         (Data::Unknown(unknown), _) => {
             quote(&unknown.pieces().iter().map(piece).collect::<String>())
         }

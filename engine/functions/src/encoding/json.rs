@@ -24,7 +24,7 @@ pub(super) fn decode(text: &str) -> Outcome {
 }
 
 pub(crate) fn encode_json(value: &Value, at: usize) -> Outcome<String> {
-    if value.any(&|part| part.as_number().is_some_and(|number| !number.is_finite())) {
+    if value.holds_infinity() {
         return Err(Fault::at(at, "JSON cannot hold an infinite number"));
     }
     Ok(value.to_json_text())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hullform_functions::{Context, Function};
 use hullform_model::provider::Functions;
-use hullform_model::{Diagnostic, Marks, Span, Type, Value};
+use hullform_model::{Diagnostic, Span, Type, Value};
 
 use super::{Evaluated, Evaluator};
 use crate::source::position;
@@ -107,9 +107,7 @@ impl Evaluator<'_> {
     /// `can`.
     fn succeeds(&self, expr: &Expr) -> Value {
         match self.eval(expr) {
-            Ok(value) if !value.is_wholly_known() => {
-                Value::unknown_marked(Type::Bool, &Marks::NONE)
-            }
+            Ok(value) if !value.is_wholly_known() => Value::unknown(Type::Bool),
             outcome => outcome.is_ok().into(),
         }
     }

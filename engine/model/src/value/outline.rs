@@ -14,9 +14,7 @@ impl Value {
             (Data::Unknown(unknown), _) => {
                 let piece = |piece: &Piece| match piece {
                     Piece::Text(text) => json!(text),
-                    Piece::Hole(origin) => {
-                        json!([origin.as_ref().map(|it| format!("{}.{}", it.address, it.path))])
-                    }
+                    Piece::Hole(origin) => json!([origin.as_ref().map(ToString::to_string)]),
                 };
                 json!(["unknown", unknown.pieces().iter().map(piece).collect::<Json>()])
             }
