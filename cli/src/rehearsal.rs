@@ -41,10 +41,9 @@ pub(crate) fn failure(error: &dyn std::error::Error) -> Diagnostic {
 pub(crate) fn confine(sandbox: &Sandbox, host: &mut Host, helm: &mut HelmOptions) -> Pinned {
     host.extra_roots.push(sandbox.ca_pem().to_owned());
     host.allow_list = Some(Arc::new(Confinement(sandbox.clone())));
-    for name in ["NO_PROXY", "no_proxy"] {
-        let others = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
-        host.env.insert(name.to_owned(), format!("localhost,127.0.0.1,{others}"));
-    }
+    let others = host.var("NO_PROXY").or(host.var("no_proxy")).unwrap_or_default();
+    let direct = format!("localhost,127.0.0.1,{others}");
+    host.env.extend(["NO_PROXY", "no_proxy"].map(|name| (name.to_owned(), direct.clone())));
     let prices = format!("{}api/retail/prices", sandbox.resource_manager());
     host.env.insert(PRICES_VARIABLE.to_owned(), prices);
     helm.program = Some(sandbox.helm().to_owned());
