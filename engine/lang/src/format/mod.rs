@@ -14,6 +14,7 @@ mod tokens;
 use hullform_model::{Diagnostic, Diagnostics};
 
 use crate::Sources;
+use crate::backend::may_hold_secret;
 use crate::syntax::{self, Text};
 
 /// Formats text that is in no file. The spans of its problems point into it as file 0.
@@ -23,7 +24,8 @@ pub fn text(text: &str) -> Result<String, Diagnostics> {
 
 /// Formats a file, and adds it to `sources` for its problems to point into.
 pub fn file(sources: &mut Sources, name: &str, bytes: &[u8]) -> Result<String, Diagnostics> {
-    let (file, text) = sources.add(name, bytes, name.ends_with(".tfvars"))?;
+    let confidential = name.ends_with(".tfvars") || may_hold_secret(bytes);
+    let (file, text) = sources.add(name, bytes, confidential)?;
     format(Text::whole_file(file, &text)).map_err(|problems| {
         problems.map(|problem| if problem.span.is_some() { problem } else { problem.about(name) })
     })

@@ -81,3 +81,16 @@ fn invalid_text_is_refused() {
         assert!(super::text(text).unwrap_err().has_errors(), "{text}");
     }
 }
+
+#[test]
+fn a_file_with_a_backends_secret_is_not_quoted_in_errors() {
+    let is_confidential = |argument: &str| {
+        let text =
+            format!("terraform {{\nbackend \"azurerm\" {{\n{argument} = \"unclosed\n}}\n}}\n");
+        let mut sources = crate::Sources::default();
+        super::file(&mut sources, "main.tf", text.as_bytes()).unwrap_err();
+        sources.get(0).unwrap().confidential
+    };
+    assert!(is_confidential("sas_token"));
+    assert!(!is_confidential("key"));
+}
