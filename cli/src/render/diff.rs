@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::repeat_n;
 use std::sync::LazyLock;
 
+use hullform_model::address::quote;
 use hullform_model::schema::{Block, Nesting};
 use hullform_model::{Path, PathStep, Value};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
@@ -223,9 +224,12 @@ impl<'a> Diff<'a> {
     }
 
     fn text(&mut self, pair: Pair<'_>, indent: usize) {
+        // Quoted, a tab or a carriage return cannot pass for the space that it may have replaced.
+        let shown = |line: &str| {
+            if line.contains(char::is_control) { quote(line) } else { line.to_owned() }
+        };
         let [before, after] = [pair.0, pair.1].map(|side| {
-            let lines =
-                side.and_then(Value::as_str).map(|text| text.split('\n').map(super::printable));
+            let lines = side.and_then(Value::as_str).map(|text| text.split('\n').map(shown));
             lines.into_iter().flatten().collect::<Vec<_>>()
         });
         // The empty line after a final line break matters only if one side lacks it.
