@@ -56,7 +56,7 @@ pub fn rename(
     let mut entries = Vec::new();
     for (address, stored) in &state.objects {
         let mut object = StoredObject::clone(stored);
-        follow(&renames, &mut object.dependencies);
+        follow(&renames, state, &mut object.dependencies);
         if let Some(instance) = renames.get(&address.instance) {
             let new = ObjectAddress { instance: instance.clone(), deposed: address.deposed };
             entries.push(Entry::Object(address.clone(), None));

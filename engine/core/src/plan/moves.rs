@@ -198,8 +198,8 @@ pub(super) fn check_left_behind(
 }
 
 /// Points stored dependencies at where their objects went. A block may have been split, so the
-/// old one stays.
-pub(crate) fn follow(renames: &Renames, dependencies: &mut Dependencies) {
+/// old one stays, unless it is empty and would come to cover its module's new siblings.
+pub(crate) fn follow(renames: &Renames, state: &State, dependencies: &mut Dependencies) {
     if renames.is_empty() {
         return;
     }
@@ -208,12 +208,18 @@ pub(crate) fn follow(renames: &Renames, dependencies: &mut Dependencies) {
         let moved = renames
             .range(block.instance(InstanceKey::None)..)
             .take_while(|(from, _)| from.block == *block);
-        blocks.extend(moved.map(|(_, to)| to.block.clone()));
+        blocks.extend(moved.clone().map(|(_, to)| to.block.clone()));
+        let stays = |it: &InstanceAddress| it.block == *block && !renames.contains_key(it);
+        if moved.clone().any(|(_, to)| to.block != *block && block.covers(&to.block))
+            && !state.occupied().any(|address| stays(&address.instance))
+        {
+            blocks.remove(block);
+        }
         if block.module.steps().iter().any(|step| step.key == InstanceKey::None) {
             let covered = renames
                 .iter()
                 .filter(|(from, _)| from.block != *block && block.covers(&from.block));
-            blocks.extend(covered.filter_map(|(_, to)| to.block.and_covers().last()));
+            blocks.extend(covered.map(|(_, to)| to.block.clone()));
         }
     }
     dependencies.written = blocks.into_iter().collect();

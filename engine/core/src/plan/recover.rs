@@ -26,7 +26,7 @@ pub(crate) fn relocated(state: &State, renames: &Renames) -> BTreeMap<ObjectAddr
         let instance = renames.get(&address.instance).unwrap_or(&address.instance).clone();
         let mut intent = intent.clone();
         if let Some(draft) = intent.draft.as_mut().filter(|_| !renames.is_empty()) {
-            follow(renames, &mut Arc::make_mut(draft).dependencies);
+            follow(renames, state, &mut Arc::make_mut(draft).dependencies);
         }
         (ObjectAddress { instance, deposed: address.deposed }, intent)
     };

@@ -105,7 +105,7 @@ pub(super) fn load(
             );
         }
         let mut standing = Standing::from(&**stored);
-        moves::follow(renames, &mut standing.dependencies);
+        moves::follow(renames, state, &mut standing.dependencies);
         let prior = Prior {
             recorded: Some(object.value.clone()),
             moved_from: (instance != address.instance).then(|| address.instance.clone()),

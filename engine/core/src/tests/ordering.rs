@@ -1,5 +1,8 @@
 //! The order of steps.
 
+use std::sync::Arc;
+
+use hullform_model::store::State;
 use std::num::NonZeroUsize;
 
 use hullform_model::plan::Goal;
@@ -94,6 +97,35 @@ fn one_stored_dependency_stands_for_every_instance_of_a_module() {
     bench.options.targets = ["module.m", "module.n"].map(|it| it.parse().unwrap()).into();
     let deletes = bench.converge();
     assert_eq!((deletes.len(), deletes[0].as_str()), (4, "delete fake_thing.user"));
+}
+
+#[test]
+fn a_move_makes_no_object_depend_on_another_instance_of_its_module() {
+    let written_after = |user: &str, used: &str, on: &str, moves: &[(&str, &str)]| {
+        let bench = Bench::applied(r#"resource "fake_thing" "it" {}"#);
+        let stored = bench.state().objects.into_values().next().unwrap();
+        let mut depending = stored.clone();
+        Arc::make_mut(&mut depending).dependencies.written = vec![on.parse().unwrap()];
+        let objects = [(user.parse().unwrap(), depending), (used.parse().unwrap(), stored)];
+        let mut state = State { objects: objects.into(), ..State::default() };
+        for (from, to) in moves {
+            let moved = crate::rename(&state, &from.parse().unwrap(), &to.parse().unwrap());
+            moved.unwrap().0.into_iter().for_each(|entry| state.record(entry));
+        }
+        let written = state.objects.values().flat_map(|it| &it.dependencies.written);
+        written.map(ToString::to_string).collect::<Vec<_>>()
+    };
+    let (user, used) = ("module.env.t.user", "module.env.t.net");
+    assert_eq!(
+        written_after(user, used, used, &[("module.env", "module.env[1]")]),
+        ["module.env[1].t.net"]
+    );
+    let (user, used) = ("module.env[1].t.user", "module.env[1].module.a[0].t.net");
+    let rename = ("module.env[1].module.a", "module.env[1].module.b");
+    assert_eq!(
+        written_after(user, used, "module.env[1].module.a.t.net", &[rename]),
+        ["module.env[1].module.a.t.net", "module.env[1].module.b[0].t.net"]
+    );
 }
 
 #[test]
