@@ -88,6 +88,21 @@ fn many_objects_are_read_with_one_list_and_no_helm() {
 }
 
 #[test]
+fn steps_that_wait_do_not_each_take_a_socket() {
+    let wait = r#"count = 200
+      wait { fields = { "data.ready" = "yes" } }
+      timeouts { create = "5s" }"#;
+    let tenant = Tenant::start(&OBJECTS.replace("count = 120", wait));
+    let apply = tenant.hullform(&["apply", "-auto-approve"]);
+    let mut limited = std::process::Command::new("/bin/sh");
+    limited.args(["-c", r#"ulimit -n 110 && exec "$@""#, "sh"]);
+    limited.arg(apply.get_program()).args(apply.get_args());
+    limited.env_clear().envs(apply.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    limited.current_dir(tenant.path("."));
+    Run::of(limited).exits_with(1).says(&["data.ready"]).never_says("Too many open files");
+}
+
+#[test]
 fn steps_share_syncs_and_the_state_grows_with_its_objects() {
     let state_of = |instances: usize| {
         let folder = Folder::with(&format!(
@@ -114,5 +129,5 @@ fn steps_share_syncs_and_the_state_grows_with_its_objects() {
     assert!(large.stdout.len() < small.stdout.len() * 11);
     // Each sync raises the serial by one. By itself, each of the 600 steps would make two.
     let syncs = large.json()["serial"].as_u64().unwrap();
-    assert!(syncs < 900, "{syncs}");
+    assert!(syncs < 600, "{syncs}");
 }

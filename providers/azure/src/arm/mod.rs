@@ -145,9 +145,11 @@ impl Arm {
         let mut throttles = Backoff::limited(THROTTLED_RETRIES);
         let mut is_in_doubt = false;
         loop {
-            self.pace.await_turn(&method, url).await;
+            let turn = self.pace.await_turn(&method, url).await;
             let request = self.request(method.clone(), url, payload).await?;
-            let (error, wait) = match Reply::receive(request).await {
+            let reply = Reply::receive(request).await;
+            drop(turn);
+            let (error, wait) = match reply {
                 Ok(reply) if reply.status.is_success() => return Ok(reply),
                 Ok(reply) if reply.may_pass() => (ArmError::refusal(&reply), reply.retry_after()),
                 Ok(reply) => match ArmError::refusal(&reply) {

@@ -8,7 +8,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use reqwest::Method;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
+
+/// Each may take a socket, and any number of waiting steps may poll at once.
+const MOST_AT_ONCE: usize = 64;
 
 pub(crate) struct Pace {
     reads: Bucket,
@@ -16,6 +20,7 @@ pub(crate) struct Pace {
     deletes: Bucket,
     /// AKS has a much slower one of its own, for asking how its operations are getting on.
     aks_polls: Bucket,
+    under_way: Semaphore,
 }
 
 struct Bucket {
@@ -37,17 +42,24 @@ impl Default for Pace {
             writes: bucket(160, 100),
             deletes: bucket(160, 100),
             aks_polls: bucket(160, 500),
+            under_way: Semaphore::new(MOST_AT_ONCE),
         }
     }
 }
 
 impl Pace {
-    pub(super) async fn await_turn(&self, method: &Method, url: &url::Url) {
+    /// The turn lasts until the result is dropped.
+    pub(super) async fn await_turn(
+        &self,
+        method: &Method,
+        url: &url::Url,
+    ) -> Option<SemaphorePermit<'_>> {
         let path = url.path().to_lowercase();
         if path.contains("/microsoft.containerservice/locations/") && path.contains("/operation") {
             self.aks_polls.draw().await;
         }
         self.bucket(method).draw().await;
+        self.under_way.acquire().await.ok()
     }
 
     /// Holds back every request of this kind, not only the one that was refused.

@@ -8,7 +8,7 @@ use http::{Method, Request, header};
 use hullform_model::Json;
 use hullform_model::secrets::Secrets;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
 use super::ApiError;
 use crate::field::items;
@@ -19,11 +19,14 @@ use crate::{ObjectRef, Poll};
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
 /// For how long a read is tried again before a hiccup counts as a failure.
 const READ_PATIENCE: Duration = Duration::from_secs(2);
+/// Each takes a socket, and any number of waiting steps may poll at once.
+const MOST_REQUESTS: usize = 48;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub(crate) struct Api {
     client: kube::Client,
     credentials: Secrets,
+    requests: Semaphore,
     /// By `apiVersion` and kind. Only what was found is kept: the rest may be served any moment.
     discovered: Mutex<HashMap<(String, String), Endpoint>>,
 }
@@ -38,7 +41,8 @@ pub(super) struct Endpoint {
 
 impl Api {
     pub(crate) fn new(client: kube::Client, credentials: Secrets) -> Self {
-        Self { client, credentials, discovered: Mutex::default() }
+        let requests = Semaphore::new(MOST_REQUESTS);
+        Self { client, credentials, requests, discovered: Mutex::default() }
     }
 
     pub(super) async fn send(
@@ -58,6 +62,7 @@ impl Api {
             .header(header::CONTENT_TYPE, media_type)
             .body(body.map(|body| body.to_string().into_bytes()).unwrap_or_default())
             .map_err(kube::Error::HttpError)?;
+        let _turn = self.requests.acquire().await;
         let reply = tokio::time::timeout(REQUEST_TIMEOUT, self.client.request(request)).await;
         let reply = reply.map_err(|_| ApiError::Unreachable("the request timed out".to_owned()))?;
         reply.map_err(|error| self.scrubbed(error))
@@ -92,6 +97,7 @@ impl Api {
             end.map_err(|error| ApiError::Unreachable(error.to_string()))?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
+        let _turn = self.requests.acquire().await;
         let text = tokio::time::timeout(REQUEST_TIMEOUT, read).await;
         text.map_err(|_| ApiError::Unreachable("the request timed out".to_owned()))?
     }
