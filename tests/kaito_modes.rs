@@ -101,5 +101,6 @@ fn a_change_of_provisioner_leaves_no_machine_of_the_old_one() {
     ]);
     run.assert_converged(&[]);
     assert_eq!(run.machines().len(), 1);
-    run.ok(&["sandbox", "show"]).never_says("/agentPools/ws");
+    let resources = run.ok(&["sandbox", "show"]).json()["resources"].to_string();
+    assert!(resources.contains("/agentPools/") && !resources.contains("/agentPools/ws"));
 }

@@ -178,7 +178,8 @@ impl Session for AzureSession {
     ) -> Result<Value, Diagnostic> {
         let (ty, arm) = (self.catalog.get(mode, type_name)?, self.connection.arm().await?);
         let opened = timeouts::reading(&object.value, ty.quirks.open(arm, ty, &object.value)).await;
-        // A cluster whose creation failed has no credentials until the apply that repairs it.
-        opened.or_else(|error| failure(object).map(|_| Value::unknown(Type::Dynamic)).ok_or(error))
+        // A cluster whose creation failed, or that is being deleted, may have no credentials.
+        let is_unsound = failure(object).is_some() || Notes::of(object).is_deleting();
+        opened.or_else(|error| is_unsound.then(|| Value::unknown(Type::Dynamic)).ok_or(error))
     }
 }

@@ -208,4 +208,12 @@ async fn an_entra_clusters_kubeconfig_needs_no_kubelogin() {
         opened.get("kube_admin_config_raw").is_null() && object.value.get("kube_config").is_null()
     );
     assert_eq!(server.sign_ins(), 2, "one token for each audience, shared with the session");
+
+    for (state, is_excused) in [("Succeeded", false), ("Failed", true), ("Deleting", true)] {
+        server.expect([on("POST /listClusterUserCredential", 400, Json::Null)]);
+        let mut object = object.clone();
+        object.private["provisioning_state"] = state.into();
+        let opened = azure.session.open(Mode::Managed, CLUSTER, &object).await;
+        assert_eq!(opened.is_ok_and(|it| it.is_unknown()), is_excused, "{state}");
+    }
 }
