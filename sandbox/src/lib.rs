@@ -35,7 +35,7 @@ pub use daemon::serve;
 pub use error::Error;
 pub use handle::Sandbox;
 pub use lifecycle::{UpOptions, down, up};
-pub use programs::{install_programs, missing_programs};
+pub use programs::missing_programs;
 
 /// Receives one line for each slow step.
 type Progress<'a> = &'a (dyn Fn(&str) + Sync);

@@ -109,7 +109,7 @@ fn fail(state: &mut State, target: &str) -> Fault {
 
 pub(super) fn finished(state: &State) -> Vec<FinishedOperation> {
     let mut all: Vec<_> = state.operations.values().filter_map(|it| it.finished.clone()).collect();
-    all.sort_by(|a, b| a.id.cmp(&b.id));
+    all.sort_by(|a, b| a.id.cmp(&b.id).then(a.seconds.total_cmp(&b.seconds)));
     all
 }
 

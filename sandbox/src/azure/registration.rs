@@ -29,7 +29,9 @@ pub(super) fn change_provider(call: &Call<'_>, state: &mut State) -> Outcome {
     let mut features = state.list(kind::FEATURE, &scope);
     features.retain(|feature| feature["properties"]["state"] == "Registered");
     let names = features.iter().map(|feature| feature["name"].text().to_lowercase()).collect();
-    state.features_in_effect.insert(namespace.to_lowercase(), names);
+    if call.address.kind.ends_with("/register") {
+        state.features_in_effect.insert(namespace.to_lowercase(), names);
+    }
 
     let provider = provider_document(state, namespace);
     change(call, state, provider, |it| json!({"registrationState": it}))

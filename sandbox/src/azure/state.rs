@@ -70,6 +70,7 @@ impl State {
     pub(super) fn remove(&mut self, id: &str) {
         for id in self.entries(id).map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.resources.remove(&id);
+            self.system_data.remove(&id);
         }
     }
 

@@ -51,7 +51,7 @@ impl Programs {
 }
 
 /// Fills the cache with the pinned programs unless it has them, and returns their folder.
-pub async fn install_programs(progress: Progress<'_>) -> Result<PathBuf, Error> {
+async fn install_programs(progress: Progress<'_>) -> Result<PathBuf, Error> {
     let cache = cache_dir()?;
     let bin = cache.join(pinned_folder());
     let complete = || names().all(|name| is_executable(&bin.join(name)));

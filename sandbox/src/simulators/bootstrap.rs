@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::environment::{SECRET, data};
+use super::environment::data;
+use super::kinds::SECRET;
 use super::object::Object;
 use crate::control_plane::api::{Api, ApiError, Kind};
 

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
+use super::kinds::{CONFIG_MAP, SECRET};
 use super::object::Object;
 use crate::control_plane::api::{Api, ApiError, Kind};
 use crate::json::Json;
-
-pub(super) const SECRET: Kind = Kind { root: "/api/v1", plural: "secrets" };
-pub(super) const CONFIG_MAP: Kind = Kind { root: "/api/v1", plural: "configmaps" };
 
 /// A kind, and the fields that refer to a whole object and to one key of it.
 const SOURCES: [(Kind, &str, &str); 2] =

@@ -5,6 +5,7 @@ use crate::control_plane::api::Kind;
 pub(super) const NODE: Kind = Kind { root: "/api/v1", plural: "nodes" };
 pub(super) const POD: Kind = Kind { root: "/api/v1", plural: "pods" };
 pub(super) const SECRET: Kind = Kind { root: "/api/v1", plural: "secrets" };
+pub(super) const CONFIG_MAP: Kind = Kind { root: "/api/v1", plural: "configmaps" };
 pub(super) const SERVICE: Kind = Kind { root: "/api/v1", plural: "services" };
 pub(super) const SERVICE_ACCOUNT: Kind = Kind { root: "/api/v1", plural: "serviceaccounts" };
 pub(super) const DEPLOYMENT: Kind = Kind { root: "/apis/apps/v1", plural: "deployments" };

@@ -141,10 +141,7 @@ fn labels(cluster: &Value, pool: &Value, size: Size, node: &str, index: u64) -> 
     let (settings, region) = (&pool["properties"], cluster["location"].text());
     let mut zones = settings["availabilityZones"].items().iter().cycle();
     let zone = usize::try_from(index).ok().and_then(|index| zones.nth(index));
-    // A label's value is shorter and plainer than a resource group's name may be.
-    let group = cluster["properties"]["nodeResourceGroup"].text().chars();
-    let group: String =
-        group.filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(63).collect();
+    let group = group_label(cluster["properties"]["nodeResourceGroup"].text());
     let accelerator = (size.gpus > 0).then_some("nvidia");
 
     let mut labels: Value =
@@ -167,4 +164,9 @@ fn labels(cluster: &Value, pool: &Value, size: Size, node: &str, index: u64) -> 
     });
     merge(&mut labels, merged(json!({}), from_aks));
     labels
+}
+
+/// A label's value is shorter and plainer than a resource group's name may be.
+pub(super) fn group_label(name: &str) -> String {
+    name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(63).collect()
 }

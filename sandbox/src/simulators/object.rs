@@ -99,6 +99,29 @@ pub(super) fn condition(
     })
 }
 
+/// Passed, or a reason and a message.
+pub(super) type Verdict = Result<(), (&'static str, String)>;
+
+/// A condition that is true, for the reason `passed`, if `verdict` is a pass.
+pub(super) fn judged(object: &Value, kind: &str, passed: &str, verdict: &Verdict) -> Value {
+    match verdict {
+        Ok(()) => condition(object, kind, "True", passed, ""),
+        Err((reason, message)) => condition(object, kind, "False", reason, message),
+    }
+}
+
+/// Sets one condition and keeps the others.
+pub(super) async fn set_condition(
+    api: &Api,
+    kind: Kind,
+    object: &Value,
+    new: Value,
+) -> Result<(), ApiError> {
+    let current = object["status"]["conditions"].items().iter();
+    let conditions: Vec<_> = current.filter(|it| it["type"] != new["type"]).chain([&new]).collect();
+    set_status(api, kind, object, json!({"conditions": conditions})).await
+}
+
 /// Writes nothing if nothing would change, since every write brings another pass.
 pub(super) async fn set_status(
     api: &Api,

@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 use axum::http::{Method, StatusCode};
 use serde_json::{Value, json};
 
+use super::karpenter::FINALIZER;
 use super::kinds::NODE_CLAIM;
 use super::nodes::{INSTANCE_TYPE_LABEL, POOL_LABEL};
-use super::object::{Object, add_finalizer, condition, remove_finalizer, set_status, variable};
+use super::object::{
+    Object, add_finalizer, condition, remove_finalizer, set_condition, set_status, variable,
+};
 use super::workload_identity::{self, SignIn};
 use super::{Cluster, Snapshot, kaito, report};
 use crate::azure::{Address, Fault, SUBSCRIPTION};
@@ -18,8 +21,6 @@ use crate::control_plane::api::ApiError;
 use crate::json::{Json, merged};
 
 pub(super) const PROGRAM: &str = "gpu-provisioner";
-
-const FINALIZER: &str = "karpenter.sh/termination";
 
 /// Long enough that a client which does not wait for it removes the provisioner first.
 const DRAIN: Duration = Duration::from_millis(1500);
@@ -135,9 +136,7 @@ impl Job<'_> {
                 condition(claim, kind, "Unknown", "TerminationFailed", &message)
             }
         };
-        let others = claim["status"]["conditions"].items().iter().filter(|it| it["type"] != kind);
-        let conditions: Vec<_> = others.chain([&terminating]).collect();
-        set_status(api, NODE_CLAIM, claim, json!({"conditions": conditions})).await
+        set_condition(api, NODE_CLAIM, claim, terminating).await
     }
 
     fn launched(&self, node: &Value) -> Value {

@@ -4,13 +4,13 @@ use std::iter::Sum;
 
 use serde_json::Value;
 
+use super::kinds::DAEMON_SET;
 use super::nodes::{GPU, INSTANCE_TYPE_LABEL};
 use super::object::Object;
-use crate::control_plane::api::{Api, ApiError, Kind};
+use crate::control_plane::api::{Api, ApiError};
 use crate::json::Json;
 use crate::machines::Size;
 
-const DAEMON_SET: Kind = Kind { root: "/apis/apps/v1", plural: "daemonsets" };
 const GIB: f64 = (1 << 30) as f64;
 
 #[derive(Clone, Copy, Default)]

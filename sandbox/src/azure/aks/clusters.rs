@@ -40,7 +40,11 @@ pub(in crate::azure) fn put(call: &Call<'_>, state: &mut State) -> Outcome {
     check_idle(state, &address.path)?;
 
     let previous = existed.then(|| &before["properties"]);
-    let properties = cluster_settings::settle(address, &location, &body["properties"], previous)?;
+    let mut properties =
+        cluster_settings::settle(address, &location, &body["properties"], previous)?;
+    if body["sku"]["name"] == "Automatic" && cluster_rules::host_prefix(&properties).is_empty() {
+        merge(&mut properties, json!({"dnsPrefix": "automatic"}));
+    }
     let mut cluster = json!({
         "id": before["id"].as_str().map_or_else(|| address.with_lower_case_groups(), str::to_owned),
         "name": before["name"].as_str().unwrap_or(&address.name),

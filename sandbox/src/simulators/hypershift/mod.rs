@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::guest::Guest;
 use self::hosted_cluster::HostedCluster;
 use self::node_pool::NodePool;
-use super::object::{Object, condition, variable};
+use super::object::{self, Object, Verdict, variable};
 use super::{Cluster, Snapshot, report};
 use crate::azure::group_id;
 use crate::control_plane::api::{ApiError, Kind};
@@ -28,9 +28,6 @@ pub(super) const NODE_POOL: Kind = Kind { root: ROOT, plural: "nodepools" };
 
 const FINALIZER: &str = "hypershift.openshift.io/finalizer";
 const AUTO_NODE_SWITCH: &str = "ENABLE_STANDALONE_KARPENTER_OPERATOR";
-
-/// Passed, or a reason and a message.
-type Verdict = Result<(), (&'static str, String)>;
 
 /// Its guests end when this is dropped.
 #[derive(Default)]
@@ -94,8 +91,5 @@ fn machines_group(hosted: &Value) -> String {
 
 /// A condition that is true if `verdict` is a pass.
 fn judged(object: &Value, kind: &str, verdict: &Verdict) -> Value {
-    match verdict {
-        Ok(()) => condition(object, kind, "True", "AsExpected", ""),
-        Err((reason, message)) => condition(object, kind, "False", reason, message),
-    }
+    object::judged(object, kind, "AsExpected", verdict)
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::json::Json;
-use crate::simulators::object::{Object, condition};
+use crate::simulators::object::{Object, Verdict, judged};
 
 /// How far a Workspace has got.
 pub(super) struct Progress<'a> {
@@ -15,9 +15,6 @@ pub(super) struct Progress<'a> {
     pub(super) nodes: Vec<&'a Value>,
     pub(super) pods: Vec<&'a Value>,
 }
-
-/// Passed, or the reason and message of what is awaited.
-type Stage = Result<(), (&'static str, String)>;
 
 impl Progress<'_> {
     /// None until all its nodes are there.
@@ -50,10 +47,8 @@ impl Progress<'_> {
             (benchmarked && workload.is_ok()).then_some(("BenchmarkCompleted", &workload)),
             Some(("WorkspaceSucceeded", &workload)),
         ];
-        let conditions = stages.into_iter().flatten().map(|(kind, stage)| match stage {
-            Ok(()) => condition(workspace, kind, "True", kind, ""),
-            Err((reason, message)) => condition(workspace, kind, "False", reason, message),
-        });
+        let conditions =
+            stages.into_iter().flatten().map(|(kind, stage)| judged(workspace, kind, kind, stage));
         let workers: Vec<_> = self.nodes.iter().map(|node| node.name()).collect();
         json!({
             "state": state,
@@ -64,14 +59,14 @@ impl Progress<'_> {
     }
 
     /// Why a claim is stuck shows on the claim alone, as it really does.
-    fn claims_ready(&self) -> Stage {
+    fn claims_ready(&self) -> Verdict {
         self.claims.as_ref().map_or(Ok(()), |claims| {
             let ready = claims.iter().filter(|claim| claim.is("Ready")).count();
             self.count("NodeClaimNotReady", "NodeClaims", ready)
         })
     }
 
-    fn workload_ready(&self, tuning: bool) -> Stage {
+    fn workload_ready(&self, tuning: bool) -> Verdict {
         let mut placements = self.pods.iter().map(|pod| pod.condition("PodScheduled"));
         if let Some(refusal) = placements.find(|it| it["reason"] == "Unschedulable") {
             return Err(("Unschedulable", refusal["message"].text().to_owned()));
@@ -80,7 +75,7 @@ impl Progress<'_> {
         self.count("WorkloadPending", "pods", self.pods.iter().filter(|pod| done(pod)).count())
     }
 
-    fn count(&self, reason: &'static str, things: &str, ready: usize) -> Stage {
+    fn count(&self, reason: &'static str, things: &str, ready: usize) -> Verdict {
         match &self.target {
             Ok(target) if ready >= *target => Ok(()),
             Ok(target) => Err((reason, format!("{ready} of {target} {things} are ready"))),

@@ -9,10 +9,9 @@ use crate::control_plane::api::{Api, ApiError};
 use crate::json::Json;
 use crate::machines::Size;
 use crate::simulators::Snapshot;
-use crate::simulators::environment::CONFIG_MAP;
-use crate::simulators::kinds::{POD, WORKSPACE};
+use crate::simulators::kinds::{CONFIG_MAP, POD, WORKSPACE};
 use crate::simulators::nodes::{GPU, INSTANCE_TYPE_LABEL};
-use crate::simulators::object::{Object, add_finalizer, remove_finalizer, set_status};
+use crate::simulators::object::{Object, add_finalizer, owned_by, remove_finalizer, set_status};
 use crate::simulators::scheduling::quantity;
 
 const FINALIZER: &str = "workspace.finalizer.kaito.sh";
@@ -129,10 +128,7 @@ fn pod(supply: &Supply<'_>, gpus: u32, index: usize) -> Value {
             "name": format!("{}-{index}", workspace.name()),
             "namespace": workspace.namespace(),
             "labels": {WORKSPACE_LABEL: workspace.name()},
-            "ownerReferences": [{
-                "apiVersion": "kaito.sh/v1beta1", "kind": "Workspace", "controller": true,
-                "name": workspace.name(), "uid": workspace.uid(),
-            }],
+            "ownerReferences": owned_by(workspace),
         },
         "spec": {
             "restartPolicy": if workspace["tuning"].is_object() { "Never" } else { "Always" },

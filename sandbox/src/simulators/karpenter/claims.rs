@@ -12,7 +12,9 @@ use crate::json::Json;
 use crate::simulators::events::Warning;
 use crate::simulators::kinds::{NODE, NODE_CLAIM, POD};
 use crate::simulators::nodes::GPU;
-use crate::simulators::object::{Object, add_finalizer, condition, remove_finalizer, set_status};
+use crate::simulators::object::{
+    Object, add_finalizer, condition, remove_finalizer, set_condition, set_status,
+};
 use crate::simulators::scheduling::{self, quantity};
 
 /// Long enough that a client which does not wait for it removes the controller first.
@@ -165,7 +167,6 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// Sets one condition and keeps the others.
     async fn note(
         &self,
         kind: &str,
@@ -174,9 +175,6 @@ impl Claim<'_> {
         text: &str,
     ) -> Result<(), ApiError> {
         let new = condition(self.object, kind, status, reason, text);
-        let current = self.object["status"]["conditions"].items().iter();
-        let conditions: Vec<_> = current.filter(|it| it["type"] != kind).chain([&new]).collect();
-        let status = json!({"conditions": conditions});
-        set_status(&self.pass.cluster.api, NODE_CLAIM, self.object, status).await
+        set_condition(&self.pass.cluster.api, NODE_CLAIM, self.object, new).await
     }
 }

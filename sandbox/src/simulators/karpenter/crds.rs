@@ -3,14 +3,13 @@
 use serde_json::Value;
 
 use crate::control_plane::api::{Api, ApiError, Kind};
+use crate::simulators::kinds::CRD;
 use crate::simulators::object::Object;
 
 pub(in crate::simulators) const NODE_POOL: Kind =
     Kind { root: "/apis/karpenter.sh/v1", plural: "nodepools" };
 pub(in crate::simulators) const NODE_CLASS: Kind =
     Kind { root: "/apis/karpenter.azure.com/v1beta1", plural: "aksnodeclasses" };
-const CRD: Kind =
-    Kind { root: "/apis/apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
 
 const DEFINITIONS: [(&str, &str); 3] = [
     ("nodeclaims.karpenter.sh", include_str!("../../../charts/common/crds/nodeclaims.yaml")),

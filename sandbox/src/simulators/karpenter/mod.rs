@@ -29,7 +29,7 @@ pub(super) const POOL_LABEL: &str = "karpenter.sh/nodepool";
 const CAPACITY_TYPE_LABEL: &str = "karpenter.sh/capacity-type";
 const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 /// Held by claims and by their Nodes.
-const FINALIZER: &str = "karpenter.sh/termination";
+pub(super) const FINALIZER: &str = "karpenter.sh/termination";
 
 /// Where its machines go, and who makes them.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::{CAPACITY_TYPE_LABEL, POOL_LABEL, Pass, Site};
 use crate::azure::Address;
 use crate::json::{Json, merged};
 use crate::machines::{self, Size};
-use crate::simulators::nodes::INSTANCE_TYPE_LABEL;
+use crate::simulators::nodes::{INSTANCE_TYPE_LABEL, group_label};
 use crate::simulators::object::Object;
 use crate::simulators::scheduling::{Resources, Room, meets, quantity};
 
@@ -92,10 +92,7 @@ fn own_labels(template: &Value) -> Value {
 }
 
 fn pool_labels(site: &Site, pool: &Value, class: &Value) -> Value {
-    // A label's value is shorter and plainer than a resource group's name may be.
-    let mut group = Address::parse(&site.resource_group_id).name;
-    group.retain(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    group.truncate(63);
+    let group = group_label(&Address::parse(&site.resource_group_id).name);
     let azure_linux = class["spec"]["imageFamily"] == "AzureLinux";
     let labels = json!({
         POOL_LABEL: pool.name(),

@@ -6,7 +6,9 @@ use super::{CAPACITY_TYPE_LABEL, NODE_CLASS, NODE_POOL, Pass, offers};
 use crate::control_plane::api::ApiError;
 use crate::json::Json;
 use crate::simulators::nodes::GPU;
-use crate::simulators::object::{Object, add_finalizer, condition, remove_finalizer, set_status};
+use crate::simulators::object::{
+    Object, Verdict, add_finalizer, judged, remove_finalizer, set_status,
+};
 
 const CLASS_FINALIZER: &str = "karpenter.azure.com/termination";
 const FOREGROUND: &str = "foregroundDeletion";
@@ -18,9 +20,6 @@ const ENUMERATED: [(&str, [&str; 2]); 4] = [
     ("karpenter.azure.com/sku-gpu-manufacturer", ["nvidia", "amd"]),
     ("kubernetes.azure.com/mode", ["system", "user"]),
 ];
-
-/// Passed, or a reason and a message.
-type Verdict = Result<(), (&'static str, String)>;
 
 /// Whether the controller has found the present generation good.
 pub(super) fn is_ready(object: &Value) -> bool {
@@ -80,10 +79,7 @@ fn conditions(object: &Value, verdicts: &[(&str, Verdict)]) -> Vec<Value> {
     let ready = failure.map_or(Ok(()), |(kind, (_, message))| {
         Err(("UnhealthyDependents", format!("{kind}=False: {message}")))
     });
-    let written = |(kind, verdict): &(&str, Verdict)| match verdict {
-        Ok(()) => condition(object, kind, "True", kind, ""),
-        Err((reason, message)) => condition(object, kind, "False", reason, message),
-    };
+    let written = |(kind, verdict): &(&str, Verdict)| judged(object, kind, kind, verdict);
     verdicts.iter().chain([&("Ready", ready)]).map(written).collect()
 }
 
