@@ -26,7 +26,7 @@ def critical_paths(_runs: int) -> None:
     with sandbox(f"{AZURE} -hollow-clusters=true") as env:
         stacks = against_critical_path(Folder("stacks", workloads.stacks(20), env))
     table(
-        ["Work", "Steps", "Plan and apply", "Critical path", "Ratio", "Requests to Azure"],
+        ["Work", "Steps", "Plan and apply", "Critical path", "Self-timed", "Ratio", "Requests"],
         ["`examples/hypershift`", *hypershift],
         ["20 independent stacks", *stacks],
     )
@@ -39,26 +39,32 @@ def against_critical_path(folder: Folder) -> list[object]:
     azure = folder.json("hullform sandbox show")
     state = folder.json("hullform show -json")["values"]["root_module"]
     ids = {it["address"]: str(it["values"].get("id")).lower() for it in resources_in(state)}
-    operations = {it["id"].lower(): it["seconds"] for it in azure["operations"]}
+    operations: dict[str, float] = defaultdict(float)
+    for operation in azure["operations"]:
+        operations[operation["id"].lower()] += operation["seconds"]
 
     # An operation counts for as long as Azure took, so the time to notice its end is against us.
-    least: dict[str, float] = defaultdict(float)
+    # Any other step counts for as long as we took over it, and that share is given too.
+    least: dict[str, tuple[float, float]] = {}
     for step in steps:
         address, took = step["resource"]["addr"], step["elapsed_seconds"]
         block = re.sub(r"\[[^]]*\]$", "", address)
-        least[block] = max(least[block], min(took, operations.get(ids.get(address), took)))
+        in_azure = operations.get(ids.get(address, ""))
+        counted = (min(took, in_azure), 0.0) if in_azure else (took, took)
+        least[block] = max(least.get(block, counted), counted)
     earlier = defaultdict(list)
     for edge in re.finditer(r'^  (".*?") -> (".*?")(?: \[|$)', folder.run("hullform graph"), re.MULTILINE):
         earlier[json.loads(edge[2])].append(json.loads(edge[1]))
     require(operations and earlier, "there is no path to measure")
 
     @functools.cache
-    def end_of(block: str) -> float:
-        return least.get(block, 0) + max(map(end_of, earlier[block]), default=0)
+    def end_of(block: str) -> tuple[float, float]:
+        own, before = least.get(block, (0, 0)), max(map(end_of, earlier[block]), default=(0, 0))
+        return own[0] + before[0], own[1] + before[1]
 
-    path = max(map(end_of, least))
-    times = [f"{brief(cost.seconds)} s", f"{brief(path)} s", f"{cost.seconds / path:.3f}x"]
-    return [len(steps), *times, azure["requests"]]
+    path, self_timed = max(map(end_of, least))
+    times = [f"{brief(seconds)} s" for seconds in (cost.seconds, path, self_timed)]
+    return [len(steps), *times, f"{cost.seconds / path:.3f}x", azure["requests"]]
 
 
 def resources_in(module: Any) -> Iterator[Any]:
