@@ -14,14 +14,24 @@ fn read(folder: &Folder, name: &str) -> String {
 #[test]
 fn it_rewrites_only_the_files_that_are_ours() {
     let folder = Folder::with(UNTIDY);
-    let others = ["notes.txt", "terragrunt.hcl", ".hidden.tf", ".hullform/modules/m/main.tf"];
-    for name in others.iter().chain(&["a.tfvars", "part/main.tf", "plain/main.hcl"]) {
+    let others = [
+        "notes.txt",
+        "terragrunt.hcl",
+        "images/a.pkr.hcl",
+        ".hidden.tf",
+        ".hullform/modules/m/main.tf",
+    ];
+    for name in
+        others.iter().chain(&["a.tfvars", "part/main.tf", "plain/main.hcl", "plain/part/main.hcl"])
+    {
         folder.write(name, UNTIDY);
     }
     assert_eq!(folder.ok(&["fmt"]).stdout, "a.tfvars\nmain.tf\n");
     assert_eq!([read(&folder, "main.tf"), read(&folder, "part/main.tf")], [TIDY, UNTIDY]);
-    assert_eq!(folder.ok(&["fmt", "-recursive"]).stdout, "part/main.tf\nplain/main.hcl\n");
-    assert_eq!(others.map(|name| read(&folder, name)), [UNTIDY; 4]);
+    assert_eq!(folder.ok(&["fmt", "-recursive"]).stdout, "part/main.tf\n");
+    let in_hcl = folder.ok(&["fmt", "-recursive", "plain"]);
+    assert_eq!(in_hcl.stdout, "plain/main.hcl\nplain/part/main.hcl\n");
+    assert_eq!(others.map(|name| read(&folder, name)), [UNTIDY; 5]);
     assert_eq!(folder.ok(&["fmt", "-check", "-recursive"]).all(), "");
 }
 

@@ -45,7 +45,7 @@ fn inputs(target: &Path, recursive: bool, problems: &mut Diagnostics) -> Vec<Inp
     }
     let name = target.to_string_lossy();
     match fs::metadata(target) {
-        Ok(found) if found.is_dir() => return inputs_in(target, recursive, problems),
+        Ok(found) if found.is_dir() => return inputs_in(target, recursive, None, problems),
         Ok(_) if is_native(&name) || name.ends_with(".hcl") => {
             return vec![Input::File(target.to_owned())];
         }
@@ -59,20 +59,28 @@ fn inputs(target: &Path, recursive: bool, problems: &mut Diagnostics) -> Vec<Inp
 }
 
 /// Hidden files are left out, and links to folders are not followed.
-fn inputs_in(folder: &Path, recursive: bool, problems: &mut Diagnostics) -> Vec<Input> {
+fn inputs_in(
+    folder: &Path,
+    recursive: bool,
+    is_in_hcl: Option<bool>,
+    problems: &mut Diagnostics,
+) -> Vec<Input> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = problems.keep(entries.map_err(|error| failure("read", folder, &error)));
     let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
     let mut entries: Vec<_> = entries.into_iter().flatten().map(named).collect();
     entries.retain(|(name, _)| !name.starts_with('.'));
     entries.sort_by(|a, b| a.0.cmp(&b.0));
-    // Beside Terraform's files, an `.hcl` file belongs to some other tool.
-    let reads_hcl = !entries.iter().any(|(it, _)| it.ends_with(".tf") || it.ends_with(".tf.json"));
+    // Unless the configuration itself is in `.hcl` files, they belong to some other tool.
+    let has = |ending| entries.iter().any(|(name, _)| name.ends_with(ending));
+    let has_tf = has(".tf") || has(".tf.json");
+    let is_in_hcl = is_in_hcl.unwrap_or(has(".hcl") && !has_tf);
+    let reads_hcl = is_in_hcl && !has_tf;
     let mut found = Vec::new();
     for (name, entry) in entries {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             if recursive {
-                found.extend(inputs_in(&entry.path(), recursive, problems));
+                found.extend(inputs_in(&entry.path(), recursive, Some(is_in_hcl), problems));
             }
         } else if is_native(&name) || reads_hcl && name.ends_with(".hcl") {
             found.push(Input::File(entry.path()));
