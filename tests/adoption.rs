@@ -110,6 +110,43 @@ fn a_terraform_state_is_adopted_with_its_modules_and_keys() {
     }
 }
 
+#[test]
+fn no_form_of_terraforms_state_is_overlooked() {
+    let lacking = resource("", "azurerm_key_vault", "keys", &json!([{"attributes": {"id": "/x"}}]));
+    let whole = state(&[lacking], &json!({"first": {"value": "c", "type": "string"}}));
+    let utf16 = "\u{feff}".encode_utf16().chain(whole.encode_utf16()).flat_map(u16::to_le_bytes);
+    for (name, bytes, is_in_use) in [
+        ("terraform.tfstate.d/prod/terraform.tfstate", whole.clone().into_bytes(), true),
+        ("terraform.tfstate", whole.clone().into_bytes(), true),
+        ("terraform.tfstate", whole[..40].into(), true),
+        ("terraform.tfstate", utf16.collect(), true),
+        ("terraform.tfstate", br#"{"version": 3, "modules": [{}]}"#.into(), true),
+        ("terraform.tfstate", state(&[], &json!({})).into_bytes(), false),
+        ("terraform.tfstate", Vec::new(), false),
+    ] {
+        let folder = Folder::with(r#"resource "terraform_data" "a" {}"#);
+        folder.write(name, bytes);
+        folder.run(&["state", "import-terraform", name]).never_says("Adopted 1");
+        for command in [&["plan"][..], &["doctor"]] {
+            assert_eq!(folder.run(command).all().contains("a second time"), is_in_use, "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_argument_that_hullform_lacks_is_no_typing_mistake() {
+    let cluster = clusters(&["main"]).replace("dns_prefix", "windows_profile {}\ndns_prefix");
+    let provider = r#"provider "azurerm" {
+      storage_use_azuread = true
+      features {
+        key_vault { purge_soft_delete_on_destroy = true }
+      }
+    }"#;
+    let run = Folder::with(&format!("{provider}\n{cluster}")).fails(&["validate"]);
+    let run = run.says(&["`windows_profile` is not supported", "azapi_update_resource"]);
+    assert_eq!(run.stderr.matches("error:").count(), 1, "{}", run.stderr);
+}
+
 /// One cluster serves generation, `import` and `import-terraform` in turn.
 #[test]
 fn what_exists_is_adopted_in_each_of_three_ways() {
@@ -122,6 +159,9 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
         include_str!("../scripts/full/adopted/chart/templates/deployment.yaml"),
     );
     run.helm(&["install", "app", "./app", "--set=size=3,db.password=hunter2-helm"]).exits_with(0);
+    run.write("empty/Chart.yaml", "apiVersion: v2\nname: empty\nversion: 1.0.0\n");
+    let secrets = "env[0].name=HF_TOKEN,env[0].value=hunter2-env,url=pg://u:hunter2-url@db";
+    run.helm(&["install", "empty", "./empty", "--set", secrets]).exits_with(0);
     let as_terraform = json!([{"op": "replace", "path": "/metadata/managedFields/0/manager",
         "value": "terraform-provider-helm_v3.1.2"}]);
     run.kubectl(&["patch", "deploy/app", "--type=json", &format!("-p={as_terraform}")]);
@@ -140,6 +180,7 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
         ("azurerm_resource_group.main", group.as_str()),
         ("azurerm_kubernetes_cluster.main", &cluster),
         ("helm_release.app", "default/app"),
+        ("helm_release.empty", "default/empty"),
         ("kubernetes_manifest.notes", "apiVersion=v1,kind=ConfigMap,namespace=default,name=notes"),
         ("kubernetes_secret_v1.login", "default/login"),
     ];
@@ -150,9 +191,14 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     run.fails(&["-chdir=new", "plan", "-generate-config-out=main.tf"]).says(&["never overwritten"]);
     run.fails(&["-chdir=new", "plan", "-generate-config-out=a.hcl"]).says(&["generated.tf"]);
     let plan = run.ok(&["-chdir=new", "plan", "-generate-config-out=generated.tf"]);
-    plan.says(&["5 to import, 0 to add, 0 to change, 0 to destroy"]).never_says("hunter2");
+    plan.says(&["6 to import, 0 to add, 0 to change, 0 to destroy"]).never_says("hunter2");
     let generated = run.path("new/generated.tf");
-    for text in ["= azurerm_resource_group.main.name", "[values[0].db.password]", "\"$${x}\""] {
+    for text in [
+        "= azurerm_resource_group.main.name",
+        "[values[0].db.password]",
+        "[values[0].env, values[0].url]",
+        "\"$${x}\"",
+    ] {
         assert!(holds(&generated, text), "{text} in {}", fs::read_to_string(generated).unwrap());
     }
     for text in ["hunter2", "aHVudGVy", "labels = null", "kubelet_identity", "managedFields"] {

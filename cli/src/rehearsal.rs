@@ -29,6 +29,17 @@ pub(crate) async fn start(
         .map_err(|error| failure(&error))
 }
 
+/// The folder's own sandbox, which holds keys and a state, and so is kept out of git.
+pub(crate) async fn start_in(root: &Path) -> Result<Sandbox, Diagnostic> {
+    let dir = root.join(DEFAULT_DIR);
+    let ignore_file = dir.with_file_name(".gitignore");
+    let sandbox = start(dir, Vec::new(), Charts::StandIn).await?;
+    if !ignore_file.exists() {
+        std::fs::write(ignore_file, "/.gitignore\n/sandbox/\n").map_err(|error| failure(&error))?;
+    }
+    Ok(sandbox)
+}
+
 pub(crate) fn open(dir: &Path) -> Result<Sandbox, Diagnostic> {
     Sandbox::open(dir).map_err(|error| failure(&error))
 }

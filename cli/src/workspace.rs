@@ -13,7 +13,7 @@ use hullform_model::Diagnostic;
 use hullform_model::host::{Host, Places};
 use hullform_model::plan::FileSnapshot;
 use hullform_model::provider::{Provider, Providers};
-use hullform_sandbox::{Charts, Sandbox};
+use hullform_sandbox::Sandbox;
 use hullform_state::Passphrase;
 
 use crate::backend::Backends;
@@ -81,14 +81,7 @@ impl<'a> Workspace<'a> {
         terminal: &'a Terminal,
     ) -> Result<Self, Diagnostic> {
         let sandbox = if own_sandbox {
-            Some(
-                rehearsal::start(
-                    location.root.join(rehearsal::DEFAULT_DIR),
-                    Vec::new(),
-                    Charts::StandIn,
-                )
-                .await?,
-            )
+            Some(rehearsal::start_in(&location.root).await?)
         } else {
             location
                 .path_in_variable("HULLFORM_SANDBOX")

@@ -8,7 +8,7 @@ use hullform_core::{Project, Variables};
 use hullform_model::secrets::Secrets;
 use hullform_model::{Diagnostic, Diagnostics, Mode, Value};
 
-use super::Outcome;
+use super::{Outcome, terraform_state};
 use crate::args::VariableArgs;
 use crate::render::checkup::{self, Finding};
 use crate::terminal::print;
@@ -107,7 +107,9 @@ async fn helm(workspace: &Workspace<'_>, is_needed: bool) -> Finding {
 
 async fn state(workspace: &Workspace<'_>) -> Finding {
     let backend = workspace.backends.current().await?;
-    let (place, objects) = (backend.store.place(), backend.store.read().await?.occupied().count());
+    let state = backend.store.read().await?;
+    terraform_state::check_none_is_overlooked(&state)?;
+    let (place, objects) = (backend.store.place(), state.occupied().count());
     if backend.is_remote() {
         return Ok(format!("{place} can be read (objects: {objects}); writing is not tried"));
     }

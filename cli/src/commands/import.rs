@@ -31,6 +31,7 @@ pub(super) async fn run(
     project.config.import_only(address, id)?;
     let imported = locking.run(backend, async |lock| {
         let (state, place) = (lock.state().await, address.current());
+        terraform_state::check_none_is_overlooked(&state)?;
         if state.occupied().any(|taken| *taken == place) {
             let error = Diagnostic::error("the state already has an object there").about(address);
             return Err(error
@@ -99,7 +100,9 @@ pub(super) async fn generate_config(
     terraform_state::check_none_is_overlooked(state)?;
     let blocks = hullform_core::generate(project, &variables, state, options).await?;
     if blocks.is_empty() {
-        note("No `import` block lacks its resource, so nothing was generated.");
+        note(
+            "Nothing was generated: no `import` of a known type, with no key or module, lacks its block.",
+        );
         return Ok(());
     }
     let text = format!(

@@ -17,6 +17,8 @@ use crate::workspace::Workspace;
 const LOCAL_STATE: &str = "terraform.tfstate";
 /// Where `terraform init` notes a backend.
 const BACKEND_NOTE: &str = ".terraform/terraform.tfstate";
+const WORKSPACES: &str = "terraform.tfstate.d";
+const PULL: &str = "terraform state pull | hullform state import-terraform -";
 
 /// Returns the report.
 pub(super) async fn import(
@@ -28,8 +30,15 @@ pub(super) async fn import(
 ) -> Outcome<String> {
     let (name, bytes) = read_input(path)?;
     // The parser's message gives a position, and quotes nothing.
-    let document = parse(&bytes)
-        .map_err(|error| Diagnostic::error(format!("{name} is not JSON")).caused_by(&error))?;
+    let document = parse(&bytes).map_err(|error| {
+        let refusal = Diagnostic::error(format!("{name} is not JSON"));
+        match bytes[..] {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                refusal.detail("It is in UTF-16.").hint("save it as UTF-8")
+            }
+            _ => refusal.caused_by(&error),
+        }
+    })?;
     let change = |state: &State| {
         let Inheritance { entries, taken, left } =
             hullform_core::inherit(&workspace.providers, state, &document)?;
@@ -46,6 +55,9 @@ pub(super) async fn import(
     report += &format!("\n{verb} {} of {} objects.", taken.len(), taken.len() + left.len());
     if !dry_run && !taken.is_empty() {
         report += " Check with `hullform plan`, and from now on apply only with Hullform.";
+        if !backend.is_remote() {
+            report += "\nKeep hullform.state/ out of version control: it holds the same secrets.";
+        }
     }
     let reasons: Diagnostics = left.into_iter().map(|(address, why)| why.about(address)).collect();
     workspace.terminal.diagnose(&reasons.into_warnings());
@@ -62,22 +74,39 @@ pub(super) fn check_none_is_overlooked(state: &State) -> Result<(), Diagnostic> 
     if state.version.serial > 0 {
         return Ok(());
     }
-    let read = |path| fs::read(path).ok().and_then(|bytes| parse(&bytes).ok()).unwrap_or_default();
-    let (local, note) = (read(LOCAL_STATE), read(BACKEND_NOTE));
-    let mut resources = local["resources"].as_array().into_iter().flatten();
-    let is_in_use =
-        |resource: &Json| resource["mode"] == "managed" && resource["instances"][0].is_object();
-    let (sign, command) = if resources.any(is_in_use) {
-        (LOCAL_STATE, format!("hullform state import-terraform {LOCAL_STATE}"))
-    } else {
-        let pull = "terraform state pull | hullform state import-terraform -".to_owned();
-        match (local["encrypted_data"].is_string(), note["backend"].is_object()) {
-            (true, _) => (LOCAL_STATE, pull),
-            (_, true) => (BACKEND_NOTE, pull),
-            _ => return Ok(()),
-        }
+    let workspaces = fs::read_dir(WORKSPACES).into_iter().flatten().flatten();
+    let mut files: Vec<_> = workspaces.map(|folder| folder.path().join(LOCAL_STATE)).collect();
+    files.sort();
+    files.insert(0, LOCAL_STATE.into());
+    let has_backend = || read(BACKEND_NOTE.as_ref()).is_some_and(|it| it["backend"].is_object());
+    let found = files.into_iter().find_map(|file| Some((way_to_adopt(&file)?, file)));
+    let Some((command, sign)) =
+        found.or_else(|| has_backend().then(|| (PULL.to_owned(), BACKEND_NOTE.into())))
+    else {
+        return Ok(());
     };
     Err(Diagnostic::error("this folder has Terraform's state, and none of Hullform's")
         .detail("A plan would create everything a second time.")
-        .hint(format!("adopt it with `{command}`, or move {sign} away to start afresh")))
+        .hint(format!(
+            "adopt it with `{command}`, or move {} away to start afresh",
+            sign.display()
+        )))
+}
+
+/// `None` only if the file is certain to hold no object.
+fn way_to_adopt(file: &Path) -> Option<String> {
+    let document = read(file)?;
+    let Some(resources) = document["resources"].as_array() else { return Some(PULL.to_owned()) };
+    let is_in_use = |it: &Json| it["mode"] == "managed" && it["instances"][0].is_object();
+    let command = || format!("hullform state import-terraform {}", file.display());
+    resources.iter().any(is_in_use).then(command)
+}
+
+/// `None` if it is absent or empty, and null if it is unreadable.
+fn read(file: &Path) -> Option<Json> {
+    match fs::read(file) {
+        Err(_) if !file.exists() => None,
+        Ok(bytes) if bytes.trim_ascii().is_empty() => None,
+        bytes => Some(bytes.ok().and_then(|bytes| parse(&bytes).ok()).unwrap_or_default()),
+    }
 }

@@ -32,6 +32,9 @@ pub(super) fn plan<'a>(plan: &'a Plan, providers: &Providers) -> Cow<'a, Plan> {
         if change.action == Action::Update && change.before == change.after {
             change.reason.get_or_insert_with(|| "what is sensitive in it changes".to_owned());
         }
+        if let Some(id) = &mut change.import_id {
+            Secrets::of([&change.before, &change.after]).scrub(id);
+        }
         objects.insert(&change.address, vec![&mut change.after, &mut change.before]);
     }
     add_drift(&mut objects, &mut plan.drift);

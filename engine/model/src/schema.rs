@@ -31,6 +31,10 @@ pub struct Block {
     pub renamed: BTreeMap<String, String>,
     /// Names that Terraform's provider has and that would do nothing here, each with the reason.
     pub needless: BTreeMap<String, String>,
+    /// Names that it has and that Hullform cannot do yet, each with the way out.
+    pub lacking: BTreeMap<String, String>,
+    /// Settings of it that bear only on types that Hullform lacks. They are accepted, unread.
+    pub ignored: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

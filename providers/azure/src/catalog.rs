@@ -14,7 +14,7 @@ use crate::document::{at, last_writer, says};
 use crate::id::{ResourceId, Template};
 use crate::notes::Notes;
 use crate::quirks::{self, Quirks};
-use crate::timeouts;
+use crate::{lacking, timeouts};
 
 pub(crate) struct Catalog {
     resources: BTreeMap<String, ResourceType>,
@@ -88,6 +88,7 @@ impl ResourceType {
         let block = file.fields.block().attribute("id", Attribute::computed(Type::String));
         let mut block = block.block(timeouts::BLOCK, timeouts::block(actions));
         block.renamed.extend(file.retired.clone());
+        lacking::note_arguments(&name, &mut block);
         Self { quirks: quirks::of(&name), name, file, block }
     }
 

@@ -1,6 +1,41 @@
-//! What to write in place of the `azurerm` types that Hullform lacks.
+//! What to write in place of the `azurerm` types and arguments that Hullform lacks.
 
 use hullform_model::Mode;
+use hullform_model::schema::Block;
+
+use crate::quirks::CLUSTER;
+
+const OF_POOLS: &[&str] = &["node_network_profile"];
+
+/// A type, the block within it if any, and the arguments of azurerm 4 that it lacks.
+const ARGUMENTS: &[(&str, Option<&str>, &[&str])] = &[
+    (
+        CLUSTER,
+        None,
+        &[
+            "aci_connector_linux",
+            "confidential_computing",
+            "edge_zone",
+            "http_proxy_config",
+            "key_management_service",
+            "maintenance_window",
+            "service_mesh_profile",
+            "service_principal",
+            "upgrade_override",
+            "windows_profile",
+        ],
+    ),
+    (CLUSTER, Some("default_node_pool"), OF_POOLS),
+    ("azurerm_kubernetes_cluster_node_pool", None, OF_POOLS),
+    ("azurerm_kubernetes_cluster_node_pool", None, &["windows_profile"]),
+    ("azurerm_container_registry", None, &["encryption", "georeplications", "network_rule_set"]),
+    ("azurerm_subnet", None, &["ip_address_pool", "sharing_scope"]),
+    (
+        "azurerm_virtual_network",
+        None,
+        &["ddos_protection_plan", "edge_zone", "encryption", "ip_address_pool"],
+    ),
+];
 
 /// Those that often stand beside a cluster, and what Resource Manager calls them.
 const RESOURCE_TYPES: &[(&str, &str)] = &[
@@ -50,6 +85,21 @@ const RESOURCE_TYPES: &[(&str, &str)] = &[
     ("storage_share", "Microsoft.Storage/storageAccounts/fileServices/shares"),
     ("virtual_network_peering", "Microsoft.Network/virtualNetworks/virtualNetworkPeerings"),
 ];
+
+/// So that none of them is taken for a typing mistake.
+pub(crate) fn note_arguments(type_name: &str, block: &mut Block) {
+    let way_out = "set the property with an `azapi_update_resource`, or, if it is needed at \
+        creation, make the object an `azapi_resource`";
+    for (_, within, names) in ARGUMENTS.iter().filter(|(known, ..)| *known == type_name) {
+        let holder = match within {
+            Some(name) => block.blocks.get_mut(*name).map(|nested| &mut nested.block),
+            None => Some(&mut *block),
+        };
+        if let Some(holder) = holder {
+            holder.lacking.extend(names.iter().map(|name| (name.to_string(), way_out.to_owned())));
+        }
+    }
+}
 
 pub(crate) fn way_out(mode: Mode, type_name: &str) -> Option<String> {
     let noun = type_name.strip_prefix("azurerm_")?;

@@ -111,17 +111,40 @@ const UNSUPPORTED: [&str; 4] = [
     "ARM_CLIENT_SECRET_FILE_PATH",
     "AZURE_CLIENT_CERTIFICATE_PATH",
 ];
+/// The blocks of `features` that are about types that Hullform lacks.
+const OTHER_FEATURES: [&str; 18] = [
+    "api_management",
+    "app_configuration",
+    "application_insights",
+    "cognitive_account",
+    "databricks_workspace",
+    "key_vault",
+    "log_analytics_workspace",
+    "machine_learning",
+    "managed_disk",
+    "netapp",
+    "postgresql_flexible_server",
+    "recovery_service",
+    "recovery_services_vaults",
+    "storage",
+    "subscription",
+    "template_deployment",
+    "virtual_machine",
+    "virtual_machine_scale_set",
+];
 const SWITCHES: [&str; 4] = ["use_cli", "use_oidc", "use_aks_workload_identity", "use_msi"];
 
 /// The `azurerm` block.
 pub(crate) fn block() -> Block {
     let group = Block::new().attribute(KEEP_GROUPS, Attribute::defaulted(true));
-    let features = Block::new().block("resource_group", NestedBlock::at_most_one(group));
+    let features = Block { ignored: OTHER_FEATURES.map(str::to_owned).into(), ..Block::new() };
+    let features = features.block("resource_group", NestedBlock::at_most_one(group));
     let mut block = sign_in_block()
         .attribute(REGISTRATIONS, Attribute::optional(Type::String))
         .block("features", NestedBlock::at_most_one(features));
     let advice = format!("write `{REGISTRATIONS} = \"none\"`");
     block.renamed.insert("skip_provider_registration".to_owned(), advice);
+    block.ignored.push("storage_use_azuread".to_owned());
     block
 }
 

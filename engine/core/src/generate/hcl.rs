@@ -28,7 +28,8 @@ pub(super) fn resource(
     if !writer.withheld.is_empty() {
         let paths: Vec<_> = writer.withheld.iter().map(Path::to_string).collect();
         sections.push(format!(
-            "# These are secrets, which are not written here and stay as they are.\n\
+            "# These hold secrets, which are not written here. They stay as they are, and edits to\n\
+             # them are ignored until you supply the secrets and take them off this list.\n\
              lifecycle {{\nignore_changes = {}\n}}\n",
             list(&paths)
         ));
@@ -100,10 +101,15 @@ impl Writer<'_> {
                 format!("{{\n{}}}", lines.collect::<String>())
             }
             _ if value.items().is_some() => {
-                let items = value.children().zip(0..);
+                let (items, earlier) = (value.children().zip(0..), self.withheld.len());
                 let items =
                     items.map(|(it, index)| self.expression(argument, it, at.clone().index(index)));
-                list(&items.collect::<Vec<_>>())
+                let text = list(&items.collect::<Vec<_>>());
+                // Kept by its position, a secret would go to whichever item is later put there.
+                if self.withheld.len() > earlier && at.0.len() > 1 {
+                    self.withheld.splice(earlier.., [at]);
+                }
+                text
             }
             _ => value.to_json_text(),
         }

@@ -57,6 +57,9 @@ pub fn inherit(
             Err(why) => inheritance.left.push((address, why)),
         }
     }
+    if inheritance.taken.is_empty() {
+        return Ok(inheritance);
+    }
     let credentials = Secrets::of(&credentials);
     for (name, value) in document::outputs(document) {
         let output = match value.is_sensitive() && credentials.show_in(&value) {

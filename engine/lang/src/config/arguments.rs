@@ -48,6 +48,13 @@ impl Arguments {
         for (name, reason) in &schema.needless {
             reader.refuse(name, &format!("{reason}, so it is not needed: remove it."));
         }
+        for (name, way_out) in &schema.lacking {
+            reader.refuse(
+                name,
+                &format!("Terraform's provider has it, and Hullform does not: {way_out}."),
+            );
+        }
+        schema.ignored.iter().for_each(|name| reader.skip(name));
         let mut generators = reader.blocks("dynamic", &["BLOCK"]);
         for (name, nested) in &schema.blocks {
             let assigned = (nested.assignable && reader.has_native_argument(name))

@@ -194,6 +194,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub(super) fn skip(&mut self, name: &str) {
+        self.body.attributes.retain(|found| &*found.name.text != name);
+        self.body.blocks.retain(|found| &*found.kind.text != name);
+    }
+
     pub(super) fn refuse_computed(&mut self, name: &str) {
         for found in self.body.attributes.extract_if(.., |found| &*found.name.text == name) {
             let error = Diagnostic::error("attribute cannot be set").at(found.name.span);
@@ -222,6 +227,7 @@ impl<'a> Reader<'a> {
                 .detail(format!("No {what} `{}` is expected here.", name.text))
                 .at(name.span);
             let mut names: Vec<&str> = arguments.iter().chain(blocks).map(String::as_str).collect();
+            names.retain(|name| *name != "dynamic");
             names.sort_unstable();
             names.dedup();
             self.problems.push(match other_form.iter().any(|other| **other == *name.text) {

@@ -44,12 +44,14 @@ pub(crate) fn of(type_name: &str) -> &'static dyn Quirks {
         "azurerm_lb" => &load_balancer::LoadBalancer,
         "azurerm_lb_outbound_rule" => &load_balancer::Part("outboundRules"),
         "azurerm_lb_probe" => &load_balancer::Part("probes"),
+        "azurerm_network_security_group" => &Parent("security_rule"),
         "azurerm_private_dns_zone" => &lookups::Zone("Microsoft.Network/privateDnsZones"),
         "azurerm_resource_group" => &resource_group::ResourceGroup,
         "azurerm_resource_provider_registration" => &registration::Registration,
         "azurerm_resources" => &lookups::Resources,
         "azurerm_role_assignment" => &role_assignment::RoleAssignment,
         "azurerm_subnet_network_security_group_association" => &association::Association,
+        "azurerm_virtual_network" => &Parent("subnet"),
         _ => &Plain,
     }
 }
@@ -181,6 +183,15 @@ pub(crate) trait Quirks: Send + Sync {
 struct Plain;
 
 impl Quirks for Plain {}
+
+/// A type with blocks that can be resources of their own. Writing the blocks lays claim to all.
+struct Parent(&'static str);
+
+impl Quirks for Parent {
+    fn transcribed(&self, imported: Value) -> Value {
+        imported.with(self.0, Value::NULL)
+    }
+}
 
 async fn look_up(arm: &Arm, ty: &ResourceType, config: &Value) -> Result<Object> {
     let route = ty.route(Some(&arm.subscription_id), config)?;

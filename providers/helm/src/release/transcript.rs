@@ -9,7 +9,7 @@ use super::{Release, Releases};
 const UNKNOWN_REPOSITORY: &str = "https://repository.invalid";
 
 /// How the names of secrets end, in lower case and without punctuation.
-const SECRET_ENDINGS: [&str; 11] = [
+const SECRET_ENDINGS: [&str; 13] = [
     "password",
     "passwd",
     "passphrase",
@@ -17,6 +17,8 @@ const SECRET_ENDINGS: [&str; 11] = [
     "token",
     "apikey",
     "accesskey",
+    "accountkey",
+    "sharedkey",
     "secretkey",
     "privatekey",
     "credentials",
@@ -53,12 +55,20 @@ fn with_secrets_marked(values: &Value) -> Value {
         };
         match part.as_str() {
             None | Some("") => with_secrets_marked(part),
-            Some(text) if name.is_some_and(names_a_secret) || text.contains("PRIVATE KEY") => {
+            Some(text) if name.is_some_and(names_a_secret) || looks_secret(text) => {
                 part.clone().sensitive()
             }
             Some(_) => part.clone(),
         }
     })
+}
+
+/// A key, a URL with a password, or a connection string.
+fn looks_secret(text: &str) -> bool {
+    let mut settings = text.split([';', '&', '?']).filter_map(|part| part.split_once('='));
+    text.contains("PRIVATE KEY")
+        || url::Url::parse(text).is_ok_and(|url| url.password().is_some())
+        || settings.any(|(name, value)| names_a_secret(name) && !value.is_empty())
 }
 
 fn names_a_secret(name: &str) -> bool {
