@@ -31,6 +31,6 @@ pub use footprint::{Facility, Footprint};
 pub use kubectl::Kubectl;
 pub use object::ObjectRef;
 pub use platform::{KindRules, Platform, Platforms, Sketch};
-pub use poll::{Poll, parse_duration};
+pub use poll::{Poll, written_timeout};
 pub use provider::Kubernetes;
 pub use resource::{Handling, ResourceType};

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hullform_model::{Diagnostic, Path, Value};
 use tokio::time::{Instant, sleep};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
@@ -36,8 +37,16 @@ impl Poll {
     }
 }
 
+/// What the `timeouts` block of a resource's `value` allows for `operation`.
+pub fn written_timeout(value: &Value, operation: &str) -> Result<Option<Duration>, Diagnostic> {
+    let path = Path::attribute("timeouts").key(operation);
+    let Some(text) = value.at(&path).as_str() else { return Ok(None) };
+    let invalid = Diagnostic::error("invalid duration").hint("write it like \"90s\" or \"1h30m\"");
+    parse_duration(text).map(Some).ok_or_else(|| invalid.path(path))
+}
+
 /// Reads a duration such as `90s` or `1h30m`.
-pub fn parse_duration(text: &str) -> Option<Duration> {
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
     let (mut rest, mut seconds) = (text, 0.0);
     loop {

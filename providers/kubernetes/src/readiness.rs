@@ -3,6 +3,7 @@
 use hullform_model::Json;
 
 use crate::field::items;
+use crate::text::label_selector;
 use crate::{Cluster, ObjectRef};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,6 +75,11 @@ pub fn established(crd: &Json) -> Readiness {
     }
 }
 
+/// Whether its deletion has begun.
+pub fn is_terminating(live: &Json) -> bool {
+    !live["metadata"]["deletionTimestamp"].is_null()
+}
+
 pub fn has_rollout(kind: &str) -> bool {
     matches!(kind, "Deployment" | "StatefulSet" | "DaemonSet")
 }
@@ -132,9 +138,8 @@ async fn pods_of(cluster: &Cluster, live: &Json) -> Option<Vec<Json>> {
     if owner.kind == "Pod" {
         return Some(vec![live.clone()]);
     }
-    let labels = live["spec"]["selector"]["matchLabels"].as_object()?;
-    let pair = |(key, value): (&String, &Json)| Some(format!("{key}={}", value.as_str()?));
-    let selector = labels.iter().filter_map(pair).collect::<Vec<_>>().join(",");
+    let labels = &live["spec"]["selector"]["matchLabels"];
+    let selector = labels.is_object().then(|| label_selector(labels))?;
     cluster.list("v1", "Pod", Some(owner.namespace_or_default()), &selector).await.ok()
 }
 
@@ -174,11 +179,15 @@ fn finalizers(live: &Json) -> Option<String> {
     (!names.is_empty()).then(|| format!("held by finalizer {}", names.join(", ")))
 }
 
+/// Those of its init containers come first.
+pub(crate) fn container_statuses(pod: &Json) -> impl Iterator<Item = &Json> {
+    let lists = ["initContainerStatuses", "containerStatuses"];
+    lists.into_iter().flat_map(|list| items(&pod["status"][list]))
+}
+
 fn trouble_of(pod: &Json) -> Option<String> {
     let headline = format!("pod {}", pod["metadata"]["name"].as_str()?);
-    let containers = ["initContainerStatuses", "containerStatuses"];
-    let mut containers = containers.into_iter().flat_map(|list| items(&pod["status"][list]));
-    let stuck = containers.find_map(|container| {
+    let stuck = container_statuses(pod).find_map(|container| {
         let state = &container["state"];
         state.get("waiting").or_else(|| state.get("terminated").filter(|end| end["exitCode"] != 0))
     });

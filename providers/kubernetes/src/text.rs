@@ -45,6 +45,13 @@ pub fn is_dns_label(name: &str) -> bool {
         && !name.ends_with('-')
 }
 
+/// The selector of the objects that have all of these `labels`.
+pub(crate) fn label_selector(labels: &Json) -> String {
+    let labels = labels.as_object().into_iter().flatten();
+    let terms = labels.filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
+    terms.collect::<Vec<_>>().join(",")
+}
+
 /// The refusal to create `what`, which someone else has made.
 pub fn already_exists(what: &str, address: &InstanceAddress, import_id: &str) -> Diagnostic {
     Diagnostic::error("already exists")

@@ -2,6 +2,7 @@
 
 use futures::future::try_join_all;
 use hullform_kubernetes::compare::{self, Baseline, Difference, seal};
+use hullform_kubernetes::readiness::is_terminating;
 use hullform_kubernetes::{ApiError, Cluster, ObjectRef};
 use hullform_model::provider::{FieldChange, Part, PartAction};
 use hullform_model::{Json, Path, Value};
@@ -108,10 +109,6 @@ pub(super) fn edits(declared: &Json, live: &Json, baseline: Option<&Baseline>) -
     let mut found = compare::differences(declared, live, baseline);
     found.retain(|found| !found.is_a_controllers_business(HELM));
     found
-}
-
-pub(super) fn is_terminating(live: &Json) -> bool {
-    !live["metadata"]["deletionTimestamp"].is_null()
 }
 
 /// What reading one object found.

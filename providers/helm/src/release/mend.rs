@@ -6,7 +6,7 @@
 use hullform_kubernetes::compare::{
     Difference, abandoned, differences, remove, restore, with_string_data_encoded,
 };
-use hullform_kubernetes::readiness::blocker;
+use hullform_kubernetes::readiness::{blocker, is_terminating};
 use hullform_kubernetes::text::scrub;
 use hullform_kubernetes::{ApiError, Cluster, ObjectRef, Poll};
 use hullform_model::provider::StepContext;
@@ -14,7 +14,7 @@ use hullform_model::{Diagnostic, Json, Path, PathStep};
 
 use super::custody::mark_as_helms;
 use super::failure::secrets_of;
-use super::inventory::{Entry, Sighting, edits, is_terminating, look, manifests};
+use super::inventory::{Entry, Sighting, edits, look, manifests};
 use super::{Release, crds};
 use crate::record::HELM;
 use crate::rendering::{key, placed};

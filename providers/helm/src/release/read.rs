@@ -4,11 +4,12 @@
 use std::collections::HashSet;
 
 use hullform_kubernetes::Cluster;
+use hullform_kubernetes::readiness::is_terminating;
 use hullform_model::provider::{FieldChange, Findings, Object, Part, PartAction};
 use hullform_model::{Diagnostic, Value};
 use serde_json::json;
 
-use super::inventory::{Entry, Sighting, is_terminating, look, manifests, observe};
+use super::inventory::{Entry, Sighting, look, manifests, observe};
 use super::{Memo, Release, Releases, diff, object};
 use crate::record::{DEPLOYED, HELM, Record};
 use crate::rendering::{is_kept, key, named};

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use hullform_kubernetes::parse_duration;
 use hullform_kubernetes::text::is_dns_label;
+use hullform_kubernetes::written_timeout;
 use hullform_model::schema::{Attribute, Block, NestedBlock};
-use hullform_model::{Diagnostic, Diagnostics, Path, Type, Value};
+use hullform_model::{Diagnostic, Diagnostics, Type, Value};
 
 use crate::chart::{Access, Registry, Source};
 use crate::values::{Values, as_set};
@@ -117,11 +117,7 @@ pub(crate) fn validate(config: &Value) -> Diagnostics {
         on.as_bool() == Some(false)
     });
     for operation in OPERATIONS {
-        let path = Path::attribute("timeouts").key(operation);
-        if config.at(&path).as_str().is_some_and(|text| parse_duration(text).is_none()) {
-            let invalid = Diagnostic::error("invalid duration").path(path);
-            problems.push(invalid.hint("write it like \"90s\" or \"1h30m\""));
-        }
+        problems.keep(written_timeout(config, operation));
     }
     problems.extend(on_the_command_line(config));
     problems.keep(Release(config).source());
@@ -189,7 +185,7 @@ impl<'a> Release<'a> {
     /// When to give up a whole operation. helm's own timeout applies afresh to each hook, to the
     /// wait and to a rollback.
     pub(super) fn limit(self, operation: &str) -> Duration {
-        let written = self.0.get("timeouts").get(operation).as_str().and_then(parse_duration);
+        let written = written_timeout(self.0, operation).ok().flatten();
         written.unwrap_or(self.timeout().saturating_mul(6) + Duration::from_secs(5 * 60))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hullform_kubernetes::readiness::{
-    Readiness, blocker, condition, has_rollout, pod_trouble, rollout,
+    Readiness, blocker, condition, has_rollout, is_terminating, pod_trouble, rollout,
 };
 use hullform_kubernetes::text::scrub;
 use hullform_kubernetes::{Cluster, KindRules, ObjectRef, Platforms, Poll};
@@ -12,7 +12,7 @@ use hullform_model::{Diagnostic, Json};
 use serde_json::json;
 
 use super::Release;
-use super::inventory::{Sighting, is_terminating, look};
+use super::inventory::{Sighting, look};
 use crate::rendering::placed;
 
 /// Runs `helm`, and reports on the workloads among `objects` meanwhile.

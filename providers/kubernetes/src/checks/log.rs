@@ -2,8 +2,9 @@
 
 use hullform_model::Json;
 
+use crate::readiness::container_statuses;
 use crate::text::scrub;
-use crate::{Cluster, ObjectRef, items};
+use crate::{Cluster, ObjectRef};
 
 const MOST_LINES: usize = 100;
 const MOST_BYTES: usize = 16 * 1024;
@@ -15,11 +16,10 @@ pub(super) async fn of(
     pod: &Json,
     secrets: &[String],
 ) -> String {
-    let containers =
-        ["initContainerStatuses", "containerStatuses"].map(|list| items(&pod["status"][list]));
-    let has_several = containers.iter().map(|list| list.len()).sum::<usize>() > 1;
+    let containers: Vec<_> = container_statuses(pod).collect();
+    let has_several = containers.len() > 1;
     let mut all = String::new();
-    for container in containers.into_iter().flatten() {
+    for container in containers {
         let (Some(name), state) = (container["name"].as_str(), &container["state"]) else {
             continue;
         };

@@ -20,7 +20,7 @@ use hullform_model::{Diagnostic, Diagnostics, Path, Type, Value};
 
 use self::wait::Wait;
 use crate::text::is_dns_label;
-use crate::{Connector, Footprint, ObjectRef, Platforms, Poll, parse_duration};
+use crate::{Connector, Footprint, ObjectRef, Platforms, Poll, written_timeout};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 /// The private data of a smoke test that was killed while its pod ran.
@@ -62,7 +62,7 @@ impl Check {
             Self::SmokeTest => smoke_test::validate(config),
             Self::Workload => workload::validate(config),
         };
-        problems.keep(timeout(config));
+        problems.keep(written_timeout(config, "create"));
         let text = |argument: &str| config.get(argument).as_str();
         let verdicts = [
             ("name", text("name").is_none_or(|name| name.split('.').all(is_dns_label))),
@@ -167,7 +167,7 @@ impl Check {
             Self::Workload => ("apps/v1", text("kind")),
         };
         let object = ObjectRef::new(api_version, kind, Some(text("namespace")), text("name"));
-        let poll = Poll::new(timeout(value)?);
+        let poll = Poll::new(written_timeout(value, "create")?.unwrap_or(DEFAULT_TIMEOUT));
         let wait = Wait { cluster: &cluster, object: &object, context, poll };
         let passed = match self {
             Self::SmokeTest => smoke_test::run(wait, value, request).await?,
@@ -200,11 +200,4 @@ fn pod(value: &Value, spec: Value) -> Value {
 fn runs_again(argument: String) -> Replacement {
     let reason = format!("{argument} changes, so it runs again");
     Replacement { path: Some(Path::attribute(&argument)), reason }
-}
-
-fn timeout(value: &Value) -> Result<Duration, Diagnostic> {
-    let path = Path::attribute("timeouts").key("create");
-    let Some(text) = value.at(&path).as_str() else { return Ok(DEFAULT_TIMEOUT) };
-    let invalid = Diagnostic::error("invalid duration").hint("write it like \"90s\" or \"1h30m\"");
-    parse_duration(text).ok_or_else(|| invalid.path(path))
 }

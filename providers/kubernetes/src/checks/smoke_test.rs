@@ -8,8 +8,8 @@ use serde_json::json;
 use super::log;
 use super::wait::Wait;
 use crate::field::set_at;
-use crate::readiness::pod_trouble;
-use crate::{ApplyOptions, MANAGER, field_path, items};
+use crate::readiness::{container_statuses, is_terminating, pod_trouble};
+use crate::{ApplyOptions, MANAGER, field_path};
 
 /// Holds the address of the smoke test that made the pod.
 const OWNER: &str = "hullform/smoke-test";
@@ -87,7 +87,7 @@ pub(super) fn owner(pod: &Json) -> &Json {
 /// Removes the pod of a run that was killed, whose result nobody recorded.
 async fn clear_name(wait: Wait<'_>, request: ApplyRequest<'_>) -> Result<(), Diagnostic> {
     while let Some(live) = wait.look().await? {
-        if live["metadata"]["deletionTimestamp"].is_null() {
+        if !is_terminating(&live) {
             if *owner(&live) != request.address.to_string() && request.resume != Some(owner(&live))
             {
                 return Err(Diagnostic::error("already exists")
@@ -150,10 +150,7 @@ async fn judge(wait: Wait<'_>, value: &Value) -> Result<Value, Diagnostic> {
 }
 
 fn cause_of_failure(pod: &Json) -> String {
-    let status = &pod["status"];
-    let containers =
-        ["initContainerStatuses", "containerStatuses"].map(|list| items(&status[list]));
-    let exit = containers.into_iter().flatten().find_map(|container| {
+    let exit = container_statuses(pod).find_map(|container| {
         let end = &container["state"]["terminated"];
         let code = end["exitCode"].as_i64().filter(|code| *code != 0)?;
         let (name, reason) =
@@ -161,6 +158,6 @@ fn cause_of_failure(pod: &Json) -> String {
         Some(format!("container {name} exited with code {code} ({reason})"))
     });
     // The pod's own message tells of an eviction, or of a node that would not admit it.
-    let causes = status["message"].as_str().map(str::to_owned).into_iter().chain(exit);
+    let causes = pod["status"]["message"].as_str().map(str::to_owned).into_iter().chain(exit);
     causes.reduce(|all, cause| format!("{all}; {cause}")).unwrap_or_else(|| "it failed".to_owned())
 }

@@ -6,7 +6,8 @@ use hullform_model::schema::{Attribute, Block};
 use hullform_model::{Diagnostic, Diagnostics, Json, Type, Value};
 
 use super::wait::Wait;
-use crate::readiness::{Readiness, condition, has_rollout, pod_trouble, rollout};
+use crate::readiness::{Readiness, condition, has_rollout, is_terminating, pod_trouble, rollout};
+use crate::text::label_selector;
 use crate::{ApiError, Cluster, ObjectRef, items};
 
 const ANY_VALUE: &str = "*";
@@ -66,17 +67,12 @@ async fn inspect(
         }));
     }
     let namespace = Some(object.namespace_or_default());
-    let mut pods = cluster.list("v1", "Pod", namespace, &selector(&workload)).await?;
+    // It only narrows the list: `serves` decides.
+    let selector = label_selector(&workload["spec"]["selector"]["matchLabels"]);
+    let mut pods = cluster.list("v1", "Pod", namespace, &selector).await?;
     pods.retain(|pod| serves(pod, &workload));
     let nodes = cluster.list("v1", "Node", None, "").await?;
     Ok(verdict(&workload, &pods, &nodes, labels))
-}
-
-/// Only narrows the list: [`serves`] decides.
-fn selector(workload: &Json) -> String {
-    let labels = workload["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
-    let pairs = labels.filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
-    pairs.collect::<Vec<_>>().join(",")
 }
 
 /// Whether `pod` is the workload's own, and has neither ended nor been told to.
@@ -93,7 +89,7 @@ fn serves(pod: &Json, workload: &Json) -> bool {
                 && owner["name"].as_str() == replica_set.as_deref())
     };
     items(&metadata["ownerReferences"]).iter().any(is_owner)
-        && metadata["deletionTimestamp"].is_null()
+        && !is_terminating(pod)
         && !matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"))
 }
 

@@ -2,7 +2,7 @@
 
 use hullform_model::{Json, Number};
 
-use crate::parse_duration;
+use crate::poll::parse_duration;
 
 const SUFFIXES: [(&str, &str); 15] = [
     ("Ki", "1024"),

@@ -5,7 +5,7 @@ use hullform_model::{Diagnostic, Json, Type, Value};
 
 use super::shape;
 use crate::Cluster;
-use crate::text::digest;
+use crate::text::{digest, label_selector};
 
 pub(super) fn block() -> Block {
     let metadata = Block::new().attribute("labels", Attribute::required(Type::map(Type::String)));
@@ -16,9 +16,8 @@ pub(super) fn block() -> Block {
 }
 
 pub(super) async fn read(cluster: &Cluster, value: Value) -> Result<Value, Diagnostic> {
-    let labels = value.get("metadata").item(0).get("labels").entries().into_iter().flatten();
-    let terms = labels.filter_map(|(key, label)| Some(format!("{key}={}", label.as_str()?)));
-    let found = cluster.list("v1", "Node", None, &terms.collect::<Vec<_>>().join(",")).await?;
+    let labels = value.get("metadata").item(0).get("labels").to_json();
+    let found = cluster.list("v1", "Node", None, &label_selector(&labels)).await?;
     let id = digest(&found.iter().map(|node| node["metadata"]["name"].clone()).collect());
     Ok(value.with("id", id).with("nodes", shape::read(&nodes(), &Json::Array(found))))
 }

@@ -3,10 +3,10 @@
 use hullform_model::provider::{Object, StepContext};
 use hullform_model::{Diagnostic, Json};
 
+use super::Lifecycle;
 use super::step::Step;
-use super::{Lifecycle, is_terminating};
 use crate::facts::guard;
-use crate::readiness::blocker;
+use crate::readiness::{blocker, is_terminating};
 use crate::resource::Deletion;
 
 const TIMED_OUT: &str = "not deleted in time";

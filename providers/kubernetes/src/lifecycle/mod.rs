@@ -18,14 +18,15 @@ use std::time::Duration;
 
 use hullform_model::provider::{Findings, Object, Part, PartAction, Target};
 use hullform_model::schema::{Attribute, Block, NestedBlock};
-use hullform_model::{Diagnostic, Diagnostics, Json, Path, Type, Value};
+use hullform_model::{Diagnostic, Diagnostics, Json, Type, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::compare::Baseline;
-use crate::poll::parse_duration;
 use crate::readiness::{self, Readiness};
-use crate::{Cluster, Connector, KindRules, ObjectRef, Platforms, Poll, ResourceType};
+use crate::{
+    Cluster, Connector, KindRules, ObjectRef, Platforms, Poll, ResourceType, written_timeout,
+};
 
 const OPERATIONS: [&str; 3] = ["create", "update", "delete"];
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -103,20 +104,9 @@ fn at_argument(ty: &dyn ResourceType, mut problem: Diagnostic) -> Diagnostic {
     problem
 }
 
-fn written_timeout(value: &Value, operation: &str) -> Result<Option<Duration>, Diagnostic> {
-    let path = Path::attribute("timeouts").key(operation);
-    let Some(text) = value.at(&path).as_str() else { return Ok(None) };
-    let invalid = Diagnostic::error("invalid duration").hint("write it like \"90s\" or \"1h30m\"");
-    parse_duration(text).map(Some).ok_or_else(|| invalid.path(path))
-}
-
 fn incomplete() -> Diagnostic {
     Diagnostic::error("incomplete manifest")
         .detail("It needs an `apiVersion`, a `kind` and a `metadata.name`.")
-}
-
-fn is_terminating(live: &Json) -> bool {
-    !live["metadata"]["deletionTimestamp"].is_null()
 }
 
 impl Lifecycle<'_> {

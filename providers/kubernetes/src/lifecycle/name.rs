@@ -4,11 +4,12 @@ use hullform_model::provider::ApplyRequest;
 use hullform_model::{Diagnostic, InstanceAddress, Json, Value};
 use serde_json::json;
 
+use super::Lifecycle;
 use super::step::Step;
 use super::submission::Submission;
-use super::{Lifecycle, is_terminating};
 use crate::compare::is_blank;
 use crate::field::{items, remove_at};
+use crate::readiness::is_terminating;
 use crate::text::already_exists;
 use crate::{Cluster, field_path};
 

@@ -8,9 +8,10 @@ use super::facts::Fate;
 use super::name::is_claimed;
 use super::submission::Submission;
 use super::trial::Trial;
-use super::{Lifecycle, Memo, at_argument, immutable, is_terminating};
+use super::{Lifecycle, Memo, at_argument, immutable};
 use crate::facts::NameInUse;
 use crate::object::group_of;
+use crate::readiness::is_terminating;
 use crate::resource::Deletion;
 use crate::{ApiError, Cluster, Footprint, ObjectRef, field_path};
 

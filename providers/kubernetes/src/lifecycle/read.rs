@@ -4,10 +4,10 @@ use hullform_model::provider::Object;
 use hullform_model::{Diagnostic, Json, Path, PathStep, Type, Value};
 
 use super::submission::ceded_fields;
-use super::{Lifecycle, Memo, is_terminating};
+use super::{Lifecycle, Memo};
 use crate::compare::{Baseline, Difference, differences, project};
 use crate::field::{json_at, remove_at, set_at};
-use crate::readiness::Readiness;
+use crate::readiness::{Readiness, is_terminating};
 use crate::text::digest;
 
 impl Lifecycle<'_> {

@@ -5,8 +5,9 @@ use hullform_model::{Diagnostic, Json};
 
 use super::name::is_claimed;
 use super::submission::Submission;
-use super::{Lifecycle, Memo, is_terminating};
+use super::{Lifecycle, Memo};
 use crate::compare::Baseline;
+use crate::readiness::is_terminating;
 use crate::{Cluster, field_path};
 
 impl Lifecycle<'_> {

@@ -7,10 +7,10 @@ use hullform_model::{Diagnostic, Json, Value};
 
 use super::step::Step;
 use super::submission::Submission;
-use super::{Lifecycle, Memo, incomplete, written_timeout};
+use super::{Lifecycle, Memo, incomplete};
 use crate::compare::Baseline;
 use crate::readiness::{self, Readiness};
-use crate::{ApiError, Poll};
+use crate::{ApiError, Poll, written_timeout};
 
 /// A kind that is still missing after this long is more likely misspelt than on its way.
 const KIND_PATIENCE: Duration = Duration::from_secs(2 * 60);

@@ -8,6 +8,7 @@ use hullform_model::{Diagnostic, InstanceAddress, Json};
 use serde_json::json;
 
 use crate::facts::{Contents, Removal};
+use crate::readiness::is_terminating;
 use crate::text::listed;
 use crate::{Cluster, ObjectRef, items};
 
@@ -56,7 +57,7 @@ async fn check_proposal(proposal: &mut Proposal, managed: &Managed) {
             notes.push(Note::new(NoteKind::Unchecked, text));
             Vec::new()
         });
-        for live in held.iter().filter(|live| live["metadata"]["deletionTimestamp"].is_null()) {
+        for live in held.iter().filter(|live| !is_terminating(live)) {
             let Some(object) = ObjectRef::of(live) else { continue };
             if !seen.insert(live["metadata"]["uid"].as_str().unwrap_or_default().to_owned()) {
                 continue;
@@ -129,7 +130,7 @@ pub async fn guard(
     held.retain(|object| {
         let metadata = &object["metadata"];
         metadata["ownerReferences"].is_null()
-            && metadata["deletionTimestamp"].is_null()
+            && !is_terminating(object)
             && !items(allowed).contains(&metadata["uid"])
     });
     let names: Vec<_> = held.iter().filter_map(ObjectRef::of).map(|it| it.to_string()).collect();
