@@ -57,10 +57,11 @@ impl Review for Capacity {
         if docket.proposals.iter().all(|proposal| proposal.action == Action::Keep) {
             return;
         }
-        pools::count_reimaged(&mut docket.proposals);
+        let aliases = Aliases::new(docket.proposals.iter().map(|it| (&it.address, &it.links)));
+        pools::count_reimaged(&mut docket.proposals, &aliases);
         autoscalers::check(&self.0, docket).await;
         let mut forecast = Forecast::default();
-        for (place, requests) in self.by_place(docket).await {
+        for (place, requests) in self.by_place(docket, &aliases).await {
             let needs_quota = !docket.is_offline && requests.iter().any(Request::asks_for_more);
             let (prices, stock) = tokio::join!(
                 Prices::look_up(
@@ -104,8 +105,7 @@ impl Review for Capacity {
 }
 
 impl Capacity {
-    async fn by_place(&self, docket: &Docket) -> Vec<(Place, Vec<Request>)> {
-        let aliases = Aliases::new(docket.proposals.iter().map(|it| (&it.address, &it.links)));
+    async fn by_place(&self, docket: &Docket, aliases: &Aliases) -> Vec<(Place, Vec<Request>)> {
         let mut clusters: HashMap<Subject, Place> = HashMap::new();
         for proposal in &docket.proposals {
             for Home { id, place } in proposal.facts.all() {

@@ -245,8 +245,7 @@ fn disruption(old: &Value, new: Option<&Value>, planned: &Planned) -> Option<Not
 }
 
 /// A cluster's own plan does not know of its other pools.
-pub(super) fn count_reimaged(proposals: &mut [Proposal]) {
-    let aliases = Aliases::new(proposals.iter().map(|it| (&it.address, &it.links)));
+pub(super) fn count_reimaged(proposals: &mut [Proposal], aliases: &Aliases) {
     for at in 0..proposals.len() {
         if proposals[at].facts.get::<Reimaging>().is_some() {
             let cluster = Subject::Instance(proposals[at].address.clone());

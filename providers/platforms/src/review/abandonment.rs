@@ -10,11 +10,11 @@ use crate::manifest::{Manifest, is_controller};
 use crate::rules::ABANDONED_MACHINES;
 use crate::{kaito, karpenter};
 
-pub(super) fn check(stack: &Stack<'_>, proposals: &[Proposal]) -> Findings {
+pub(super) fn check(stack: &Stack<'_>, proposals: &[Proposal], aliases: &Aliases) -> Findings {
     if stack.claims.as_ref().is_none_or(Vec::is_empty) {
         return Findings::new();
     }
-    let causes = causes(stack, proposals);
+    let causes = causes(stack, proposals, aliases);
     let Some((cause, what)) = causes.first() else { return Findings::new() };
     let kinds = [kaito::WORKSPACE, karpenter::NODE_POOL];
     let staying = stack
@@ -33,12 +33,15 @@ pub(super) fn check(stack: &Stack<'_>, proposals: &[Proposal]) -> Findings {
 }
 
 /// Each change that takes away a provisioner, or its access to Azure, and what that change does.
-fn causes<'a>(stack: &Stack<'a>, proposals: &'a [Proposal]) -> Vec<(&'a Proposal, String)> {
+fn causes<'a>(
+    stack: &Stack<'a>,
+    proposals: &'a [Proposal],
+    aliases: &Aliases,
+) -> Vec<(&'a Proposal, String)> {
     let stopped = stack.cluster.filter(|it| it.fact.stops_auto_provisioning);
     let mut causes = Vec::from_iter(
         stopped.map(|it| (it.proposal, "turns node auto-provisioning off".to_owned())),
     );
-    let aliases = Aliases::new(proposals.iter().map(|it| (&it.address, &it.links)));
     let is_same = |a: &Capability, b: &Capability| {
         a.kind == b.kind && aliases.resolve(&a.subject) == aliases.resolve(&b.subject)
     };

@@ -13,7 +13,7 @@ use hullform_kubernetes::Platforms;
 use hullform_model::Diagnostic;
 use hullform_model::plan::Action;
 use hullform_model::provider::machines::Demand;
-use hullform_model::provider::{Docket, Note, Review, Stage};
+use hullform_model::provider::{Aliases, Docket, Note, Review, Stage};
 
 use self::stack::{Object, Stack, Stated};
 
@@ -38,7 +38,8 @@ impl Review for Stacks {
 
     async fn review(&self, docket: &mut Docket) {
         let changes_anything = docket.proposals.iter().any(|it| it.action != Action::Keep);
-        let mut stacks = Stack::all(&docket.proposals);
+        let aliases = Aliases::new(docket.proposals.iter().map(|it| (&it.address, &it.links)));
+        let mut stacks = Stack::all(&docket.proposals, &aliases);
         for stack in stacks.iter_mut().filter(|_| changes_anything) {
             stack.read_claims().await;
         }
@@ -51,7 +52,7 @@ impl Review for Stacks {
             findings.extend(disruption::notes(stack));
             findings.extend(disruption::stale_images(stack));
             findings.extend(disruption::held_classes(stack));
-            findings.extend(abandonment::check(stack, &docket.proposals));
+            findings.extend(abandonment::check(stack, &docket.proposals, &aliases));
             findings.extend(demand::of(stack));
         }
         for (position, finding) in findings {

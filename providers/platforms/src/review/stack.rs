@@ -42,8 +42,7 @@ pub(super) struct Object<'a> {
 
 impl<'a> Stack<'a> {
     /// In the order of their first changes, so that a plan always reads the same.
-    pub(super) fn all(proposals: &'a [Proposal]) -> Vec<Self> {
-        let aliases = Aliases::new(proposals.iter().map(|it| (&it.address, &it.links)));
+    pub(super) fn all(proposals: &'a [Proposal], aliases: &Aliases) -> Vec<Self> {
         let mut stacks: HashMap<Subject, (usize, Self)> = HashMap::new();
         for (position, proposal) in proposals.iter().enumerate() {
             let mut join = |cluster: &Subject, add: &dyn Fn(&mut Self)| {
