@@ -2,7 +2,7 @@
 //!
 //! `arm` speaks the protocol and knows no resource type. `plan` and `job` treat every type alike,
 //! and `quirks` holds what a schema file cannot say. `capacity` adds up the machines of a whole
-//! plan. Only `arm`, `sign_in` and its prices do I/O.
+//! plan. Only `arm`, `connection`, `sign_in` and `capacity::prices` do I/O.
 
 mod arm;
 mod azapi;

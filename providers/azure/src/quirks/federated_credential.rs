@@ -18,7 +18,7 @@ pub(super) struct FederatedCredential;
 #[async_trait]
 impl Quirks for FederatedCredential {
     fn transcribed(&self, imported: Value) -> Value {
-        imported.with("parent_id", Value::NULL).with("resource_group_name", Value::NULL)
+        imported.with(PARENT, Value::NULL).with(GROUP, Value::NULL)
     }
 
     fn grant(&self) -> Option<(&'static str, &'static str)> {

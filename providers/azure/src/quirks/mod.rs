@@ -58,7 +58,8 @@ pub(crate) fn of(type_name: &str) -> &'static dyn Quirks {
 
 #[async_trait]
 pub(crate) trait Quirks: Send + Sync {
-    /// What an identity loses when the object is deleted: a capability's kind, and the argument that names the identity.
+    /// What an identity loses when the object is deleted: a capability's kind, and the argument
+    /// that names the identity.
     fn grant(&self) -> Option<(&'static str, &'static str)> {
         None
     }

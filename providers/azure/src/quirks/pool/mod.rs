@@ -27,8 +27,7 @@ const AUTOSCALING: &str = "auto_scaling_enabled";
 pub(super) struct Pool;
 
 pub(super) fn without_autoscaled_count(pool: Value) -> Value {
-    let is_autoscaled = pool.get("auto_scaling_enabled").as_bool() == Some(true);
-    if is_autoscaled { pool.with("node_count", Value::NULL) } else { pool }
+    if autoscales(&pool) { pool.with(COUNT, Value::NULL) } else { pool }
 }
 
 #[async_trait]
