@@ -25,8 +25,7 @@ pub(super) async fn while_running<T>(
     context: &dyn StepContext,
 ) -> (T, Option<String>) {
     let (awaited, secrets) = (awaited(objects, release.namespace()), release.secrets());
-    let look =
-        || async { Some(scrub(&first_unready(cluster, &awaited, readiness).await?, &secrets)) };
+    let look = || first_unready(cluster, &awaited, readiness, &secrets);
     reporting(helm, look, context).await
 }
 
@@ -95,7 +94,7 @@ pub(super) async fn until_serving(
         None => serving(live),
     };
     loop {
-        let reason = scrub(&first_unready(cluster, &watched, readiness).await?, &secrets);
+        let reason = first_unready(cluster, &watched, readiness, &secrets).await?;
         context.progress(&reason);
         if !poll.again().await {
             return Some(reason);
@@ -140,16 +139,41 @@ async fn first_unready(
     cluster: &Cluster,
     workloads: &[ObjectRef],
     readiness: impl Fn(&Json) -> Readiness,
+    secrets: &[String],
 ) -> Option<String> {
     let mut slow = None;
     for workload in workloads {
         let Ok(Some(live)) = cluster.get(workload).await else { continue };
         if let Readiness::Pending(count) = readiness(&live) {
             match pod_trouble(cluster, &live).await {
-                Some(trouble) => return Some(format!("{workload}: {trouble}")),
-                None => slow = slow.or(Some(format!("{workload}: {count}"))),
+                Some(trouble) => return Some(finding(workload, &trouble, secrets)),
+                None => slow = slow.or(Some(finding(workload, &count, secrets))),
             }
         }
     }
     slow
+}
+
+/// Any value in a sensitive YAML string may be the secret, so `secrets` has them all, names too.
+/// The workload goes by the name that the plan shows, and only the cluster's words are struck.
+fn finding(workload: &ObjectRef, said: &str, secrets: &[String]) -> String {
+    format!("{workload}: {}", scrub(said, secrets))
+}
+
+#[cfg(test)]
+mod tests {
+    use hullform_model::Value;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_in_the_values_does_not_hide_which_workload_is_awaited() {
+        let document = Value::from("name: frontend\npassword: hunter22\n").sensitive();
+        let release = crate::release::block().empty().with("values", Value::tuple([document]));
+        let workload = ObjectRef::new("apps/v1", "Deployment", Some("shop"), "frontend");
+        assert_eq!(
+            finding(&workload, "hunter22 is refused", &Release(&release).secrets()),
+            "Deployment shop/frontend: (sensitive) is refused"
+        );
+    }
 }
