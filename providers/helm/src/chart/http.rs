@@ -132,5 +132,35 @@ pub(super) fn failed(url: &Url, why: &str) -> Diagnostic {
 
 /// Without the password or signature that it may hold.
 pub(super) fn shown(url: &Url) -> String {
+    if may_have_split_login(url) {
+        return format!("{}://(sensitive)", url.scheme());
+    }
     format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPath])
+}
+
+/// An unescaped `/`, `?` or `#` in a password ends the authority early. The parts of the login
+/// then pass for a host, a port and a path, and its `@` comes after them.
+fn may_have_split_login(url: &Url) -> bool {
+    let is_plain_host = url.authority().contains('.') && !url.authority().contains([':', '@']);
+    // In a registry's reference, `@` starts a digest.
+    !is_plain_host && url[url::Position::BeforePath..].replace("@sha256:", "").contains('@')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_shown_without_its_password() {
+        for (written, expected) in [
+            ("https://me:word@a.test/charts?sig=x", "https://a.test/charts"),
+            ("https://me:pass@w/ord@a.test/charts", "https://(sensitive)"),
+            ("https://me:/word@a.test/charts", "https://(sensitive)"),
+            ("https://first.last:1234#word@a.test/charts", "https://(sensitive)"),
+            ("https://a.test/charts@main", "https://a.test/charts@main"),
+            ("oci://a.test:5000/app@sha256:00", "oci://a.test:5000/app@sha256:00"),
+        ] {
+            assert_eq!(shown(&Url::parse(written).unwrap()), expected);
+        }
+    }
 }

@@ -185,8 +185,14 @@ fn open_local(path: &Path) -> Result<Chart, Diagnostic> {
     if path.exists() {
         return Chart::open(path);
     }
+    // It may be a URL that lacks its scheme, and has a login.
+    let path = path.display().to_string();
+    let shown = match path.rsplit_once('@') {
+        Some((login, rest)) if login.contains(':') => format!("(sensitive)@{rest}"),
+        _ => path,
+    };
     Err(Diagnostic::error("chart not found")
-        .detail(format!("There is no file or folder {}.", path.display()))
+        .detail(format!("There is no file or folder {shown}."))
         .hint("for a published chart, set `repository` to its URL: names from `helm repo add` are not used"))
 }
 

@@ -222,3 +222,12 @@ async fn links_are_followed_unless_they_lead_in_a_circle() {
         fs::remove_file(shared.join("back")).unwrap();
     }
 }
+
+#[tokio::test]
+async fn a_repository_that_lacks_its_scheme_does_not_show_its_password() {
+    for repository in ["me:word@a.test", "https:/me:word@a.test"] {
+        let error = Setup::new().find(repository, "app", None).await.err().unwrap();
+        let path = Path::new("(sensitive)@a.test").join("app");
+        assert_eq!(error.detail, format!("There is no file or folder {}.", path.display()));
+    }
+}
