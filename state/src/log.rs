@@ -20,7 +20,7 @@ pub(crate) struct Tail {
 pub(crate) struct Replayed {
     pub(crate) state: State,
     pub(crate) tail: Tail,
-    /// It has nothing after its snapshot, not even a torn line.
+    /// It is of today's format, and has nothing after its snapshot, not even a torn line.
     pub(crate) is_folded: bool,
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn snapshot(state: &State, key: Option<&Key>) -> (Vec<u8>, Tail) {
 }
 
 pub(crate) fn replay(log: &[u8], passphrase: Option<&Passphrase>) -> Result<Replayed, Fault> {
-    let Head { lineage, serial, records, encryption, .. } = head(log)?;
+    let Head { format, lineage, serial, records, encryption } = head(log)?;
     let key = cipher::unlock(encryption.as_ref(), passphrase)?;
     let mut lines = line::split(log);
     let mut tail = Tail { head: lines.next().unwrap_or_default().to_vec(), key, lines: 0 };
@@ -52,7 +52,7 @@ pub(crate) fn replay(log: &[u8], passphrase: Option<&Passphrase>) -> Result<Repl
     }
 
     let mut journal: Vec<_> = lines.collect();
-    let is_folded = journal.is_empty();
+    let is_folded = journal.is_empty() && format == FORMAT;
     drop_torn_line(&mut journal);
     for line in journal {
         let Group { serial, records } = tail.open(line, "a line of the journal")?;

@@ -1,4 +1,5 @@
-//! Format 2 of the state: the lines of a log. Format 1 had the same records and groups.
+//! Format 3 of the state: the lines of a log. Formats 1 and 2 have the same records and groups,
+//! but no caveats, and no dependency that stands for all instances of a module.
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{mirror_enum, mirror_struct};
 use crate::cipher::Recipe;
 
-pub(crate) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 3;
 
 /// The first line, which is never encrypted.
 #[derive(Serialize, Deserialize)]

@@ -22,15 +22,16 @@ fn expected() -> Vec<Entry> {
 
 #[tokio::test]
 async fn every_format_of_the_folder_opens_whole_and_can_be_written_to() {
-    for (name, passphrase) in
-        [("state-1", None), ("state-2", None), ("state-2-encrypted", Some(passphrase()))]
-    {
+    for name in ["state-1", "state-2", "state-2-encrypted", "state-3"] {
+        let passphrase = name.ends_with("encrypted").then(passphrase);
         let (dir, store) = store();
         let store = store.with_passphrase(passphrase);
         crate::fs::copy_tree(&fixture(name), dir.path()).unwrap();
         assert_eq!(entries(&store).await, expected(), "{name}");
         write(&store, vec![Entry::Output("none".into(), None)]).await;
         assert_eq!(entries(&store).await, expected(), "{name}");
+        let journal = fs::read(dir.path().join("journal")).unwrap();
+        assert_eq!(log::format(&journal).ok(), Some(3), "{name}");
         let history = store.history().await.unwrap();
         assert!(history.len() > 1 && history.iter().all(|version| version.state.is_some()));
     }
@@ -38,10 +39,20 @@ async fn every_format_of_the_folder_opens_whole_and_can_be_written_to() {
 
 #[test]
 fn every_format_of_the_blob_opens_whole() {
-    for name in ["blob-2", "blob-2-encrypted"] {
+    for name in ["blob-2", "blob-2-encrypted", "blob-3"] {
         let replayed = log::replay(&fs::read(fixture(name)).unwrap(), Some(&passphrase())).unwrap();
         assert_eq!(replayed.state.entries().collect::<Vec<_>>(), expected(), "{name}");
     }
+}
+
+#[test]
+fn nothing_is_appended_under_the_head_of_an_older_format() {
+    let is_folded = |name| {
+        let log = fs::read(fixture(name)).unwrap();
+        let snapshot: Vec<_> = crate::line::split(&log).take(1 + samples().len()).collect();
+        log::replay(&snapshot.concat(), None).unwrap().is_folded
+    };
+    assert_eq!(["blob-2", "blob-3"].map(is_folded), [false, true]);
 }
 
 #[test]

@@ -127,7 +127,7 @@ async fn a_holder_whose_lock_file_is_deleted_writes_no_more() {
 #[tokio::test]
 async fn a_newer_format_is_refused_even_for_a_repair() {
     let (dir, store) = store();
-    let head = json!({ "format": 3, "laid_out": "otherwise" });
+    let head = json!({ "format": 4, "laid_out": "otherwise" });
     fs::write(dir.path().join("journal"), line::encode(&head)).unwrap();
     assert!(store.read().await.unwrap_err().summary.contains("from a newer Hullform"));
     let refusal = store.try_lock(&Claim { to_repair: true, ..claim() }).await.err().unwrap();
