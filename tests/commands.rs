@@ -42,6 +42,23 @@ fn a_diff_shows_what_changes_and_why_it_replaces() {
     let mut coloured = folder.hullform(&["plan"]);
     coloured.env("CLICOLOR_FORCE", "1");
     crate::support::Run::of(coloured).says(&["\u{1b}[32m+"]);
+
+    folder.edit("main.tf", "three", " make");
+    folder.apply(&[]);
+    folder.edit("main.tf", " make", "\\tmake");
+    folder.ok(&["plan"]).says(&["-  make", r#"+ "\tmake""#]);
+}
+
+#[test]
+fn a_stored_index_that_no_count_reaches_is_planned_away() {
+    let folder = Folder::with(
+        r#"resource "terraform_data" "a" { count = 2 }
+        output "all" { value = length(terraform_data.a) }"#,
+    );
+    folder.apply(&[]);
+    folder.ok(&["state", "mv", "terraform_data.a[1]", "terraform_data.a[4000000000]"]);
+    folder.ok(&["plan"]).says(&["1 to add, 0 to change, 1 to destroy"]);
+    folder.ok(&["plan", "-refresh-only"]);
 }
 
 #[test]

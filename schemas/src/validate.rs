@@ -1,10 +1,23 @@
 //! The checks that a value's type does not make.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use hullform_model::{Diagnostic, Diagnostics, Path, Value};
 use regex::Regex;
 
 use crate::compare::is_blank;
 use crate::{Comparison, Field, Fields, Shape};
+
+/// Compiling a pattern costs far more than using it, and the schemas have few.
+fn matches_whole(pattern: &str, text: &str) -> Result<bool, regex::Error> {
+    static COMPILED: Mutex<BTreeMap<String, Regex>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !compiled.contains_key(pattern) {
+        compiled.insert(pattern.to_owned(), Regex::new(&format!("^(?:{pattern})$"))?);
+    }
+    Ok(compiled[pattern].is_match(text))
+}
 
 impl Fields {
     /// Every problem in the known parts of `config`.
@@ -42,9 +55,9 @@ impl Field {
             return Some(self.must("be a time such as `2030-01-31T00:00:00Z`"));
         }
         let pattern = self.pattern.as_ref()?;
-        match Regex::new(&format!("^(?:{pattern})$")) {
-            Ok(regex) if regex.is_match(text) => None,
-            Ok(_) => Some(self.must(&format!("match `{pattern}`")).hint(&self.description)),
+        match matches_whole(pattern, text) {
+            Ok(true) => None,
+            Ok(false) => Some(self.must(&format!("match `{pattern}`")).hint(&self.description)),
             Err(error) => Some(Diagnostic::error("invalid schema file").caused_by(&error)),
         }
     }

@@ -63,6 +63,7 @@ impl Resources {
         let kind = self.find(&request.address.block.resource.type_name)?;
         if let Some(delay) = kind.delay(request.operation) {
             context.progress(&format!("sleeping for {delay:?}"));
+            context.stand_by();
             tokio::time::sleep(delay).await;
         }
         let value = match request.operation {

@@ -12,7 +12,7 @@ use crate::eval::Evaluated;
 use crate::syntax::Expr;
 
 /// Resources and modules together.
-const MAX_INSTANCES: usize = 250_000;
+pub(super) const MAX_INSTANCES: usize = 250_000;
 
 /// The instances of one block.
 #[derive(Debug)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hullform_model::{BlockAddress, InstanceAddress, InstanceKey, Type, Value};
 
+use super::expansion::MAX_INSTANCES;
 use super::{Stage, World};
 use crate::config::{ModuleId, Repetition, ResourceBlock};
 
@@ -86,7 +87,8 @@ fn collect(block: &ResourceBlock, values: &BTreeMap<InstanceKey, Value>) -> Valu
         Repetition::Once => instance(InstanceKey::None),
         Repetition::Count(_) => {
             let last = values.keys().rev().find_map(|key| match key {
-                InstanceKey::Index(index) => Some(*index),
+                // A state can hold any index, but no `count` reaches such a one.
+                InstanceKey::Index(index) if *index < MAX_INSTANCES => Some(*index),
                 _ => None,
             });
             Value::tuple(
