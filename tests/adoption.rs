@@ -274,3 +274,97 @@ fn what_exists_is_adopted_in_each_of_three_ways() {
     assert!(!run.path("hook/ran").exists());
     run.assert_converged(&["-chdir=hook"]);
 }
+
+/// Inline blocks would lay claim to every subnet and rule, and so delete those made later.
+#[test]
+fn a_generated_network_leaves_its_parts_to_blocks_of_their_own() {
+    let run = Rehearsal::start(Folder::with(
+        r#"
+        resource "azurerm_resource_group" "main" {
+          name     = "rg"
+          location = "eastus"
+        }
+        resource "azurerm_virtual_network" "main" {
+          name                = "main"
+          resource_group_name = azurerm_resource_group.main.name
+          location            = "eastus"
+          address_space       = ["10.1.0.0/16"]
+          subnet {
+            name             = "inner-subnet"
+            address_prefixes = ["10.1.0.0/20"]
+          }
+        }
+        resource "azurerm_network_security_group" "main" {
+          name                = "main"
+          resource_group_name = azurerm_resource_group.main.name
+          location            = "eastus"
+          security_rule {
+            name                       = "inner-rule"
+            priority                   = 100
+            direction                  = "Inbound"
+            access                     = "Allow"
+            protocol                   = "Tcp"
+            source_port_range          = "*"
+            destination_port_range     = "443"
+            source_address_prefix      = "*"
+            destination_address_prefix = "*"
+          }
+        }"#,
+    ));
+    run.apply(&[]);
+    let group = format!("/subscriptions/{}/resourceGroups/rg", run.sandbox.subscription_id());
+    let imports = [
+        ("azurerm_virtual_network", "virtualNetworks"),
+        ("azurerm_network_security_group", "networkSecurityGroups"),
+    ]
+    .map(|(type_name, collection)| {
+        let id = format!("{group}/providers/Microsoft.Network/{collection}/main");
+        format!("import {{\n  to = {type_name}.main\n  id = \"{id}\"\n}}\n")
+    });
+    run.write("new/main.tf", imports.concat());
+    run.ok(&["-chdir=new", "plan", "-generate-config-out=generated.tf"])
+        .says(&["2 to import, 0 to add, 0 to change, 0 to destroy"]);
+    let generated = fs::read_to_string(run.path("new/generated.tf")).unwrap();
+    assert!(generated.contains("10.1.0.0/16") && !generated.contains("inner-"), "{generated}");
+}
+
+#[test]
+fn an_automatic_cluster_is_adopted_despite_the_defaults_that_azapi_stores() {
+    let main = r#"
+        resource "azapi_resource" "group" {
+          type     = "Microsoft.Resources/resourceGroups@2024-03-01"
+          name     = "rg"
+          location = "eastus"
+        }
+        resource "azapi_resource" "cluster" {
+          type      = "Microsoft.ContainerService/managedClusters@2025-10-01"
+          parent_id = azapi_resource.group.id
+          name      = "main"
+          location  = "eastus"
+          identity { type = "SystemAssigned" }
+          body = {
+            sku        = { name = "Automatic", tier = "Standard" }
+            properties = {
+              agentPoolProfiles = [{ name = "system", mode = "System", count = 3, vmSize = "Standard_D4s_v5" }]
+            }
+          }
+        }"#;
+    let run = Rehearsal::start(Folder::with(main));
+    run.ok(&["sandbox", "set", "-hollow-clusters=true"]);
+    run.apply(&[]);
+
+    let shown = run.ok(&["show", "-json"]).json();
+    let made = shown["values"]["root_module"]["resources"].as_array().unwrap();
+    let as_azapi_stores = |made: &Json| {
+        let mut attributes = made["values"].clone();
+        attributes["ignore_casing"] = false.into();
+        attributes["schema_validation_enabled"] = true.into();
+        let instances = json!([{"attributes": attributes}]);
+        resource("", "azapi_resource", made["name"].as_str().unwrap(), &instances)
+    };
+    let resources: Vec<_> = made.iter().map(as_azapi_stores).collect();
+    run.write("old/main.tf", main);
+    run.write("old/terraform.tfstate", state(&resources, &json!({})));
+    run.ok(&["-chdir=old", "state", "import-terraform", "terraform.tfstate"]).says(&["2 of 2"]);
+    run.assert_converged(&["-chdir=old"]);
+}
