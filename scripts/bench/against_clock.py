@@ -54,7 +54,9 @@ def against_critical_path(folder: Folder) -> list[object]:
         least[block] = max(least.get(block, counted), counted)
     earlier = defaultdict(list)
     for edge in re.finditer(r'^  (".*?") -> (".*?")(?: \[|$)', folder.run("hullform graph"), re.MULTILINE):
-        earlier[json.loads(edge[2])].append(json.loads(edge[1]))
+        # Order among a block's own instances is left out, which shortens the path.
+        if edge[1] != edge[2]:
+            earlier[json.loads(edge[2])].append(json.loads(edge[1]))
     require(operations and earlier, "there is no path to measure")
 
     @functools.cache

@@ -263,5 +263,5 @@ resource "azurerm_federated_identity_credential" "app" {
 
 
 def stacks(count: int) -> dict[str, str]:
-    call = f'module "stack" {{\n source = "./stack"\n count = {count}\n name = "s${{count.index}}"\n}}\n'
+    call = f'module "stack" {{\n source = "./stack"\n count = {count}\n name = "gpu${{count.index}}"\n}}\n'
     return {"main.tf": call, "stack/main.tf": STACK}
