@@ -122,7 +122,9 @@ fn steps_share_syncs_and_the_state_grows_with_its_objects() {
             resource "terraform_data" "it" { input = var.input }
             output "id" { value = terraform_data.it.id }"#;
         folder.write("part/main.tf", part);
-        folder.apply(&[]);
+        // The larger plan is printed in several pages.
+        let shown = folder.apply(&[]).stdout;
+        assert_eq!(shown.matches(" will be created\n").count(), 2 * instances);
         folder.ok(&["state", "pull"])
     };
     let (small, large) = (state_of(30), state_of(300));

@@ -34,8 +34,10 @@ fn main() -> ExitCode {
             return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(cli));
-    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+    // Joining the thread would wait for the allocator to tidy a heap that is about to go.
+    let (done, status) = std::sync::mpsc::channel();
+    let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || done.send(run(cli)));
+    status.recv().unwrap_or(ExitCode::FAILURE)
 }
 
 fn run(cli: Cli) -> ExitCode {

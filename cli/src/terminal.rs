@@ -68,7 +68,9 @@ pub(crate) fn print(styled: &str) -> Result<(), Diagnostic> {
 
 /// The stream would drop the colours too, but with one write for each piece between them.
 fn plain(styled: &str) -> String {
-    anstream::adapter::strip_str(styled).collect()
+    let mut plain = String::with_capacity(styled.len());
+    plain.extend(anstream::adapter::strip_str(styled));
+    plain
 }
 
 pub(crate) fn print_json(document: &str) -> Result<(), Diagnostic> {

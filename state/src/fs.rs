@@ -14,10 +14,7 @@ pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// Opens a file for writing, creating it if need be.
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path)
+    private_files().read(true).append(true).create(true).open(path)
 }
 
 /// Leaves either the old contents or the new, never a part.
@@ -70,7 +67,9 @@ pub(crate) fn seal_tree(root: &Path) -> io::Result<()> {
 /// Copies a file or a folder to where nothing is. The copy is private, and not yet durable.
 pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     if !from.is_dir() {
-        return io::copy(&mut File::open(from)?, &mut open_private(to)?).map(drop);
+        // The kernel copies by itself, but not into a file that is open for appending.
+        let mut copy = private_files().write(true).create_new(true).open(to)?;
+        return io::copy(&mut File::open(from)?, &mut copy).map(drop);
     }
     private_dirs().create(to)?;
     fs::read_dir(from)?.try_for_each(|entry| {
@@ -84,6 +83,13 @@ pub(crate) fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
+}
+
+fn private_files() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 fn private_dirs() -> fs::DirBuilder {

@@ -10,7 +10,7 @@ use hullform_state::Lock;
 use hullform_state::plan_file::{self, SavedPlan};
 
 use super::locking::Locking;
-use super::{Outcome, guards, leave_to_exit, plan, secrecy};
+use super::{Outcome, guards, plan, secrecy};
 use crate::args::{ApplyArgs, DEFAULT_PARALLELISM, GoalArgs};
 use crate::backend::Backend;
 use crate::interrupts;
@@ -29,12 +29,10 @@ pub(super) async fn fresh(workspace: &Workspace<'_>, goal: GoalArgs, args: Apply
         let state = lock.state().await;
         let review = review(workspace, &backend, &state, goal, &args);
         let (project, plan) = watch.unless_signalled(review).await??;
-        let outcome = match plan.has_changes() || !plan.refreshed.is_empty() {
+        match plan.has_changes() || !plan.refreshed.is_empty() {
             true => carry_out(workspace, &project, &plan, lock, &args).await,
             false => print_outputs(workspace, &state),
-        };
-        leave_to_exit((project, plan, state));
-        outcome
+        }
     });
     applied.await
 }

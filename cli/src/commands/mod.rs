@@ -117,8 +117,3 @@ fn accept<T>(
         None => Err(diagnostics),
     }
 }
-
-/// The process is about to end, and freeing a large plan piece by piece takes a tenth of its run.
-fn leave_to_exit<T>(data: T) {
-    std::mem::forget(data);
-}

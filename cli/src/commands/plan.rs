@@ -8,7 +8,7 @@ use hullform_model::store::State;
 use hullform_model::{Diagnostic, Diagnostics};
 use hullform_state::plan_file::{self, SavedPlan};
 
-use super::{Outcome, accept, guards, import, leave_to_exit, secrecy, terraform_state};
+use super::{Outcome, accept, guards, import, secrecy, terraform_state};
 use crate::args::{DEFAULT_PARALLELISM, GoalArgs, PlanArgs, PlanningArgs};
 use crate::backend::Backend;
 use crate::render::{self, digest::Digest};
@@ -79,9 +79,14 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: PlanArgs) -> Outcome<Ex
     guarded.map(|()| status)
 }
 
+/// The process is about to end, and freeing a large plan piece by piece takes a tenth of its run.
+fn leave_to_exit<T>(data: T) {
+    std::mem::forget(data);
+}
+
 pub(super) fn show(workspace: &Workspace<'_>, plan: &Plan) -> Result<(), Diagnostic> {
     if !workspace.terminal.streams_json() {
-        return print(&render::plan::text(plan, &workspace.providers));
+        return render::plan::pages(plan, &workspace.providers, print);
     }
     render::events::plan(plan).iter().for_each(emit);
     Ok(())

@@ -27,7 +27,7 @@ pub(super) async fn run(workspace: &Workspace<'_>, args: ShowArgs) -> Outcome {
         } else if args.digest {
             print_exactly(&format!("{}\n", Digest::of(plan, providers)))
         } else {
-            print(&render::plan::text(plan, providers))
+            render::plan::pages(plan, providers, print)
         }
     } else {
         let state = workspace.backends.current().await?.store.read().await?;

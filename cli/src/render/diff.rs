@@ -158,14 +158,16 @@ impl<'a> Diff<'a> {
         let shape = |value: &Value| {
             (value.entries().is_some(), value.items().is_some(), value.as_str().is_some())
         };
-        let texts: Option<Vec<String>> = pair.sides().map(inline).collect();
+        let inlined = || match pair {
+            Pair(Some(old), Some(new)) if !pair.is_unchanged() => {
+                Some(inline(old)? + &paint(CHANGED, " -> ") + &inline(new)?)
+            }
+            _ => pair.sides().next().map_or(Some(String::new()), inline),
+        };
         if pair.sides().any(|value| value.is_sensitive() && !value.is_null()) {
             self.line(indent, symbol, &format!("{label}{SENSITIVE}{comma}{}", self.remark(true)));
-        } else if let Some(mut texts) = texts {
-            texts.truncate(if pair.is_unchanged() { 1 } else { 2 });
-            let text = texts.into_iter().reduce(|old, new| old + &paint(CHANGED, " -> ") + &new);
-            let text = [label, &text.unwrap_or_default(), comma, &self.remark(true)].concat();
-            self.line(indent, symbol, &text);
+        } else if let Some(text) = inlined() {
+            self.line(indent, symbol, &[label, &text, comma, &self.remark(true)].concat());
         } else if matches!(pair, Pair(Some(before), Some(after)) if shape(before) != shape(after)) {
             self.value(Pair(pair.0, None), label, comma, indent);
             self.value(Pair(None, pair.1), label, comma, indent);

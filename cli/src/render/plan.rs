@@ -13,20 +13,33 @@ use super::{
     summary, value,
 };
 
-pub(crate) fn text(plan: &Plan, providers: &Providers) -> String {
+const PAGE_BYTES: usize = 64 << 10;
+
+/// Hands the text to `print` in pages of whole lines, since it can run to many megabytes.
+pub(crate) fn pages<E>(
+    plan: &Plan,
+    providers: &Providers,
+    print: impl Fn(&str) -> Result<(), E>,
+) -> Result<(), E> {
     let (plan, mut out) = (&conceal::plan(plan, providers), String::new());
     drift::section(&mut out, &plan.drift, &Authors::new(), providers);
     let visible = in_order_of_apply(plan);
     if !visible.is_empty() {
         let _ = writeln!(out, "{}\n", paint(STRONG, "Hullform will do this:"));
-        visible.into_iter().for_each(|position| change(&mut out, plan, position, providers));
+    }
+    for position in visible {
+        change(&mut out, plan, position, providers);
+        if out.len() >= PAGE_BYTES {
+            print(&out)?;
+            out.clear();
+        }
     }
     doubts_about_unchanged(&mut out, plan);
     outputs(&mut out, plan);
     forecast::section(&mut out, plan);
     let _ = writeln!(out, "{}", paint(STRONG, headline(plan)));
     out.extend(caveats(plan).map(|caveat| paint(CHANGED, caveat) + "\n"));
-    out
+    print(&out)
 }
 
 pub(super) fn outputs(out: &mut String, plan: &Plan) {

@@ -46,8 +46,9 @@ impl Files {
 
     /// Reads a file that no plan is to carry.
     pub(crate) fn read_unrecorded(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        let mut bytes = Vec::new();
-        fs::File::open(self.on_disk(path)?)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        let file = fs::File::open(self.on_disk(path)?)?;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize);
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other(format!(
                 "it is larger than {} MiB",

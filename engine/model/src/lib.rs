@@ -30,3 +30,11 @@ pub type Json = serde_json::Value;
 
 /// The parts of an object or a map, sorted by name. A tree's smallest node would hold eleven.
 pub type Named<T> = litemap::LiteMap<String, T>;
+
+/// The last of equal names wins. Unlike `collect`, this leaves no spare room in a small map.
+fn named<K: Into<String>, T>(entries: impl IntoIterator<Item = (K, T)>) -> Named<T> {
+    let entries = entries.into_iter();
+    let mut named = Named::with_capacity(entries.size_hint().0);
+    named.extend(entries.map(|(name, entry)| (name.into(), entry)));
+    named
+}

@@ -54,5 +54,5 @@ impl Resource for TerraformData {
 
 /// Even a null that changes its type is a change.
 fn is_same(before: &Value, after: &Value) -> bool {
-    before == after && before.ty() == after.ty()
+    before == after && before.has_type_of(after)
 }

@@ -7,6 +7,13 @@ use crate::{fs, line};
 
 const HEAD: &[u8] = b"head";
 
+/// Has sled allocate its 19 MB of zeroed histograms, which it never uses. Fresh memory stays
+/// untouched, whereas what a run has used and freed would have to be cleared.
+pub(super) fn prepare() {
+    // With sled's default `no_metrics`, this prints nothing.
+    drop(sled::Config::new().print_profile_on_drop(true));
+}
+
 /// The head and then the records, or `None` if it holds nothing.
 ///
 /// This opens a disposable copy, because sled admits one process and writes even when it only
@@ -29,14 +36,14 @@ fn read_copy(path: &Path, within: &Path) -> Result<Option<Vec<u8>>, Fault> {
     let copy = scratch.path().join("db");
     fs::copy_tree(path, &copy)?;
     let database = open(&copy)?;
-    let mut snapshot = database.get(HEAD)?.map(|head| head.to_vec()).unwrap_or_default();
+    let mut lines = Vec::from_iter(database.get(HEAD)?);
     for stored in database.iter() {
         let (key, record) = stored?;
         if key != HEAD {
-            snapshot.extend(&*record);
+            lines.push(record);
         }
     }
-    Ok(Some(snapshot).filter(|snapshot| !snapshot.is_empty()))
+    Ok(Some(lines.concat()).filter(|snapshot| !snapshot.is_empty()))
 }
 
 /// Writes a new database in place of any other: sled would keep what was replaced in its old

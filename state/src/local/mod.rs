@@ -40,6 +40,7 @@ pub(crate) struct Folder(PathBuf);
 
 impl Folder {
     pub(crate) fn new(dir: PathBuf) -> Self {
+        database::prepare();
         Self(dir)
     }
 

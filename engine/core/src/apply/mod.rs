@@ -17,7 +17,7 @@ use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use futures::future::{Either, select};
 use hullform_lang::{Stage, World};
 use hullform_model::plan::{Plan, Task, Work};
@@ -115,7 +115,7 @@ pub async fn apply(
         urgencies: urgencies(plan),
         locks: RefCell::default(),
         state: RefCell::new(state),
-        objects: RefCell::default(),
+        objects: RefCell::new(HashMap::with_capacity(plan.changes.len())),
         underway: RefCell::default(),
         deposed: RefCell::default(),
         unsettled: RefCell::default(),

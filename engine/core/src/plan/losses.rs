@@ -24,6 +24,7 @@ impl Planner<'_> {
         {
             let instance = &address.instance;
             if address.deposed.is_some()
+                || prior.standing.dependencies.inferred.is_empty()
                 || matches!(action_of(instance), Action::Delete | Action::Replace)
             {
                 continue;

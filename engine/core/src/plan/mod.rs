@@ -145,7 +145,8 @@ async fn with_planner<T>(
     let setting = Setting { trail, ..project.setting(Stage::Plan, Some(&options.time)) };
     let (world, prior_world) =
         (project.world(&setting, variables), project.world(&prior_setting, variables));
-    let mut problems = validate(project);
+    let (objects, mut problems) =
+        refresh::decode_during(&project.config.providers, state, || validate(project));
     if project.config.root().is_blank && options.goal != Goal::Destroy {
         let error = Diagnostic::error("no configuration files")
             .detail("This folder has no .tf, .tf.json or .hcl file.");
@@ -156,7 +157,8 @@ async fn with_planner<T>(
     let reach = Reach::new(project, options);
     let renames = moves::resolve(&project.config, state, &mut problems);
     let intents = recover::relocated(state, &renames);
-    let priors = refresh::load(project, state, &renames, &reach, &prior_world, &mut problems);
+    let priors =
+        refresh::load(project, state, objects, &renames, &reach, &prior_world, &mut problems);
     let planner = Planner {
         project,
         state,

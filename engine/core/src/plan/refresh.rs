@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::thread;
 
 use hullform_lang::World;
 use hullform_model::plan::{Action, Change, Drift, Goal};
-use hullform_model::provider::{Note, NoteKind, Object, Planned, Session};
+use hullform_model::provider::{Note, NoteKind, Object, Planned, Providers, Session};
 use hullform_model::store::{Entry, IntentAction, State};
 use hullform_model::{Diagnostic, Diagnostics, InstanceAddress, Mode, ObjectAddress, Value};
 
@@ -18,6 +19,9 @@ use crate::objects::{Standing, decode_object, encode_again, exposed, remarked};
 use crate::secrets::{Secrets, scrub_parts};
 use crate::sessions::is_settled;
 use crate::site::Site;
+
+/// Values are read recursively. Only the part that is used costs memory.
+const STACK_BYTES: usize = 256 << 20;
 
 /// An object of the state, or one that is entering it by import or by a read.
 #[derive(Clone)]
@@ -74,10 +78,28 @@ impl Prior {
     }
 }
 
-/// Decodes the state, applies the moves, and gives the prior world its values.
+/// One for each of the state's objects, in their order.
+type Decoded = Vec<Result<Object, Diagnostic>>;
+
+/// Decodes the state's objects on a second thread, while this one does other `work`.
+pub(super) fn decode_during<T>(
+    providers: &Providers,
+    state: &State,
+    work: impl FnOnce() -> T,
+) -> (Decoded, T) {
+    let decode = || state.objects.iter().map(|(at, it)| decode_object(providers, at, it)).collect();
+    thread::scope(|scope| {
+        let decoding = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, decode);
+        let result = work();
+        (decoding.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(decode), result)
+    })
+}
+
+/// Applies the moves, and gives the prior world its values.
 pub(super) fn load(
     project: &Project,
     state: &State,
+    objects: Decoded,
     renames: &Renames,
     reach: &Reach<'_>,
     prior_world: &World<'_>,
@@ -90,11 +112,8 @@ pub(super) fn load(
         problems.push(error.hint("target both addresses, or first apply without -target"));
     }
     let mut priors = Vec::with_capacity(state.objects.len());
-    for (address, stored) in &state.objects {
-        let Some(object) = problems.keep(decode_object(&project.config.providers, address, stored))
-        else {
-            continue;
-        };
+    for ((address, stored), object) in state.objects.iter().zip(objects) {
+        let Some(object) = problems.keep(object) else { continue };
         let instance = renames.get(&address.instance).unwrap_or(&address.instance).clone();
         if let (None, Ok((_, schema))) =
             (address.deposed, project.config.providers.serving(&instance.block.resource))

@@ -94,9 +94,10 @@ fn merge(call: &Call) -> Outcome {
     let mut merged = BTreeMap::new();
     for (at, argument) in call.arguments.iter().enumerate() {
         if !matches!(argument.data(), Data::Null(Type::Dynamic | Type::Map(_) | Type::Object(_))) {
-            merged.extend(entries(call, at)?.clone());
+            merged.extend(entries(call, at)?);
         }
     }
+    let merged = merged.into_iter().map(|(key, value)| (key, value.clone()));
     Ok(match merged_map_type(call) {
         Some(Type::Map(element)) => Value::map((*element).clone(), merged),
         _ => Value::object(merged),

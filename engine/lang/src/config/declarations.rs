@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use hullform_model::{Path, Resource, Selector, Span, Type, Value};
+use indexmap::IndexMap;
 
 use super::{Arguments, Constraint, Provisioner};
 use crate::{Expr, Reference};
@@ -14,7 +16,8 @@ pub struct Module {
     pub variables: BTreeMap<Arc<str>, Variable>,
     pub locals: BTreeMap<Arc<str>, Formula>,
     pub outputs: BTreeMap<Arc<str>, Output>,
-    pub resources: BTreeMap<Resource, ResourceBlock>,
+    /// Sorted too, but hashed: there may be thousands, and every reference looks one up.
+    pub resources: IndexMap<Resource, ResourceBlock, RandomState>,
     pub calls: BTreeMap<Arc<str>, ModuleCall>,
     /// The root module has a default one for every provider, written or not.
     pub providers: BTreeMap<ProviderName, ProviderBlock>,

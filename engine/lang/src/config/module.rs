@@ -6,11 +6,12 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use hullform_model::provider::Providers;
-use hullform_model::{Diagnostic, Mode, Span};
+use hullform_model::{Diagnostic, Mode, Resource, Span};
 
 use super::reader::{Problems, Reader, duplicate};
 use super::{
-    Arguments, Formula, Module, ModuleCall, ProviderBlock, ProviderName, Repetition, overrides,
+    Arguments, Formula, Module, ModuleCall, ProviderBlock, ProviderName, Repetition, ResourceBlock,
+    overrides,
 };
 use crate::reference::{Collector, Reference, Referent};
 use crate::syntax::{
@@ -20,6 +21,8 @@ use crate::syntax::{
 /// Builds one module. Each kind of block is read by a method in the file for its family.
 pub(super) struct Decoder<'a> {
     pub(super) module: Module,
+    /// They join the module at the end.
+    pub(super) resources: BTreeMap<Resource, ResourceBlock>,
     pub(super) providers: &'a Providers,
     pub(super) problems: &'a Problems,
     /// From a name that `required_providers` gives a provider, to the provider's own.
@@ -32,8 +35,8 @@ pub(super) fn decode(
     providers: &Providers,
     problems: &Problems,
 ) -> Module {
-    let module = Module::default();
-    let mut decoder = Decoder { module, providers, problems, local_names: BTreeMap::new() };
+    let (module, resources, local_names) = Default::default();
+    let mut decoder = Decoder { module, resources, providers, problems, local_names };
     let readers = |files: Vec<Body>| -> Vec<_> {
         files.into_iter().map(|body| Reader::of_file(body, problems)).collect()
     };
@@ -74,7 +77,7 @@ pub(super) fn decode(
         );
         file.finish();
     }
-    decoder.module
+    Module { resources: decoder.resources.into_iter().collect(), ..decoder.module }
 }
 
 /// What an expression may refer to besides the module's declarations.

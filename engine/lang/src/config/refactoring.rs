@@ -125,7 +125,7 @@ impl Decoder<'_> {
     /// Declares an unwritten block for an import whose configuration could be generated.
     fn settle_target(&mut self, import: &Import, provider: Option<Expr>) {
         let Some(resource) = &import.to.resource else { return };
-        let written = self.module.resources.get(resource).filter(|_| import.to.module.is_root());
+        let written = self.resources.get(resource).filter(|_| import.to.module.is_root());
         let is_plain = matches!(import.keys[..], [None]) && !import.repetition.is_keyed();
         let served = match self.providers.serving(resource) {
             Err(unknown) if written.is_none() => {
@@ -155,7 +155,7 @@ impl Decoder<'_> {
                     references: Vec::new(),
                     span: import.span,
                 };
-                self.module.resources.insert(resource.clone(), block);
+                self.resources.insert(resource.clone(), block);
             }
             _ => {}
         }

@@ -63,8 +63,7 @@ impl Decoder<'_> {
             references,
             span,
         };
-        self.problems
-            .keep(declare(&mut self.module.resources, "resource", resource, block, |b| b.span));
+        self.problems.keep(declare(&mut self.resources, "resource", resource, block, |b| b.span));
     }
 
     pub(super) fn provider_of(&self, serving: &str, chosen: Option<Expr>) -> ProviderName {

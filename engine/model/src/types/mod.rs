@@ -5,7 +5,7 @@ mod json;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Named;
+use crate::{Named, named};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Type {
@@ -40,7 +40,7 @@ impl Type {
     }
 
     pub fn object<K: Into<String>>(attributes: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Object(Arc::new(attributes.into_iter().map(|(k, ty)| (k.into(), ty)).collect()))
+        Self::Object(Arc::new(named(attributes)))
     }
 
     pub fn is_primitive(&self) -> bool {

@@ -26,7 +26,7 @@ pub use stored::Stored;
 pub use unknown::{Origin, Piece, Unknown};
 
 use self::extent::Extent;
-use crate::{InstanceKey, Named, Path, PathStep, Type};
+use crate::{InstanceKey, Named, Path, PathStep, Type, named};
 
 pub type Items = Arc<Vec<Value>>;
 pub type Entries = Arc<Named<Value>>;
@@ -122,11 +122,11 @@ impl Value {
         element: Type,
         entries: impl IntoIterator<Item = (K, Self)>,
     ) -> Self {
-        Self::new(Data::Map(element, collect_entries(entries)))
+        Self::new(Data::Map(element, Arc::new(named(entries))))
     }
 
     pub fn object<K: Into<String>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::new(Data::Object(collect_entries(entries)))
+        Self::new(Data::Object(Arc::new(named(entries))))
     }
 
     pub fn data(&self) -> &Data {
@@ -144,6 +144,17 @@ impl Value {
             Data::Map(element, _) => Type::map(element.clone()),
             Data::Tuple(items) => Type::tuple(items.iter().map(Self::ty)),
             Data::Object(entries) => Type::object(entries.iter().map(|(k, v)| (k.clone(), v.ty()))),
+        }
+    }
+
+    /// Whether [`Value::ty`] gives the same for both, mostly without building either.
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        let children_agree =
+            || self.children().zip(other.children()).all(|(a, b)| a.has_type_of(b));
+        match (&self.data, &other.data) {
+            (Data::Tuple(a), Data::Tuple(b)) => a.len() == b.len() && children_agree(),
+            (Data::Object(a), Data::Object(b)) => a.keys().eq(b.keys()) && children_agree(),
+            _ => self.ty() == other.ty(),
         }
     }
 
@@ -314,10 +325,6 @@ fn by_key(
     change: &mut impl FnMut(PathStep, &Value) -> Value,
 ) -> impl FnMut((&String, &Value)) -> (String, Value) {
     |(key, value)| (key.clone(), change(PathStep::Key(key.clone()), value))
-}
-
-fn collect_entries<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Entries {
-    Arc::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
 }
 
 impl PartialEq for Value {

@@ -125,6 +125,12 @@ mod tests {
         let stored = value.to_stored(&Type::Dynamic).unwrap();
         let read = Value::from_stored(&stored, &Type::Dynamic).unwrap();
         assert_eq!((&read, read.ty()), (&value, value.ty()));
+        assert!(read.has_type_of(&value));
+        for (name, equal) in [("empty", Value::list(Type::Number, [])), ("none", Value::NULL)] {
+            let [one, other] =
+                [read.clone(), read.clone().with(name, equal)].map(|it| Value::tuple([it]));
+            assert!(one == other && !one.has_type_of(&other), "{name}");
+        }
         // Earlier versions wrote the tree, and an object that is as it was must compare equal.
         assert_eq!(stored, Stored::from(&stored.to_json()));
     }
