@@ -9,6 +9,8 @@ from measure import Cost, Folder, brief, median, require, table
 
 INSTANCES = 3000
 PEERS = {"tofu": "OpenTofu", "terraform": "Terraform"}
+# A machine's speed wanders, and a short run sees only a moment of what a long one averages.
+ROUND = ["hullform", "tofu", "hullform", "terraform", "hullform"]
 PLAN = "plan -no-color"
 APPLY = "apply -no-color -auto-approve"
 EMPTY_PLAN = "plan -no-color -detailed-exitcode"
@@ -20,11 +22,9 @@ PATIENCE = 2
 def core(runs: int) -> None:
     costs: dict[tuple[str, str], list[Cost]] = defaultdict(list)
     for run in range(runs):
-        folders = {
-            tool: Folder(f"core-{tool}", {"main.tf": workloads.core(INSTANCES)})
-            for tool in ["hullform", *PEERS]
-        }
-        for tool, folder in folders.items():
+        folders: dict[str, Folder] = {}
+        for tool in ROUND:
+            folder = folders[tool] = Folder(f"core-{tool}", {"main.tf": workloads.core(INSTANCES)})
             costs[PLAN, tool].append(folder.time(f"{tool} {PLAN}", f"{INSTANCES} to add"))
             limit = PATIENCE * costs[APPLY, "tofu"][-1].seconds if tool == "terraform" else 3600
             if cost := folder.time_within(limit, f"{tool} {APPLY}", f"{INSTANCES} added"):

@@ -1,10 +1,14 @@
 """What ten times the size costs."""
 
+import statistics
 from collections.abc import Callable
 
 import workloads
 from against_peers import APPLY, EMPTY_PLAN, PLAN
 from measure import Cost, Folder, brief, median, table
+
+# The costs of a plan, an apply and a second plan, and the bytes of the state's folder.
+Life = tuple[list[Cost], int]
 
 # A name, the files for a size, the larger size, and the objects for each unit of size.
 SHAPES: list[tuple[str, Callable[[int], dict[str, str]], int, int]] = [
@@ -19,8 +23,9 @@ SHAPES: list[tuple[str, Callable[[int], dict[str, str]], int, int]] = [
 def scale(runs: int) -> None:
     rows = []
     for name, files, size, objects_each in SHAPES:
-        small, small_state = life(files(size // 10), size // 10 * objects_each, runs)
-        large, large_state = life(files(size), size * objects_each, runs)
+        # The sizes take turns, since a machine's speed wanders.
+        lives = [life(files(it), it * objects_each) for it in [size // 10, size] * runs]
+        (small, small_state), (large, large_state) = typical(lives[::2]), typical(lives[1::2])
         growth = [
             f"{big} ({big.seconds / little.seconds:.1f}x, {big.megabytes / little.megabytes:.1f}x)"
             for little, big in zip(small, large, strict=True)
@@ -30,13 +35,14 @@ def scale(runs: int) -> None:
     table(["Shape", "Size", "First plan", "Apply", "Plan, no changes", "State"], *rows)
 
 
-def life(files: dict[str, str], objects: int, runs: int) -> tuple[list[Cost], int]:
-    """The costs of a plan, an apply and a second plan, and the bytes of the state's folder."""
+def life(files: dict[str, str], objects: int) -> Life:
     commands = {PLAN: f"{objects} to add", APPLY: f"{objects} added", EMPTY_PLAN: "No changes"}
-    rounds = []
-    for _ in range(runs):
-        folder = Folder("scale", files)
-        rounds.append([folder.time(f"hullform {it}", says) for it, says in commands.items()])
+    folder = Folder("scale", files)
+    costs = [folder.time(f"hullform {it}", says) for it, says in commands.items()]
     stored = (folder.path / "hullform.state").rglob("*")
-    size = sum(file.stat().st_size for file in stored if file.is_file())
-    return [median(costs) for costs in zip(*rounds, strict=True)], size
+    return costs, sum(file.stat().st_size for file in stored if file.is_file())
+
+
+def typical(lives: list[Life]) -> Life:
+    costs, sizes = zip(*lives, strict=True)
+    return [median(it) for it in zip(*costs, strict=True)], statistics.median_low(sizes)
