@@ -244,7 +244,7 @@ async fn a_blob_that_is_deleted_or_cut_short_is_damage_and_a_copy_can_be_put_bac
 #[tokio::test]
 async fn a_newer_format_is_refused_and_left_alone() {
     let (azurite, store) = (Azurite::shared(), direct("newer"));
-    let newer = b"9d28a1bb {\"format\":3}\n";
+    let newer = b"df272e99 {\"format\":999}\n";
     azurite.put("newer", newer);
     let repair = Claim { to_repair: true, ..claim("push -force") };
     for error in [store.read().await.err(), store.try_lock(&repair).await.err()] {
