@@ -22,7 +22,7 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark")
-    parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
+    parser.add_argument("--runs", type=int, default=3, help="how many times each benchmark is repeated")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():
